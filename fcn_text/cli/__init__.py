@@ -1,0 +1,1 @@
+"""The `fcn-text` command: one thin absl module for each subcommand."""

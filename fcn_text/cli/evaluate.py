@@ -1,0 +1,67 @@
+"""Scores a model, or any detector's boxes, against a labelled folder.
+
+usage:   fcn-text evaluate FOLDER [flags]
+example: fcn-text evaluate icdar2015/test --level=word --report=report
+"""
+
+import dataclasses
+import json
+from pathlib import Path
+
+from absl import flags
+from tqdm import tqdm
+
+from fcn_text import files
+from fcn_text.cli import model_flags
+from fcn_text.data import formats
+from fcn_text.data.labels import shapes_of
+from fcn_text.errors import LabelError, UsageError
+from fcn_text.evaluation import protocols, report, scores
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_enum("protocol", "iou", list(protocols.PROTOCOLS), "how boxes are matched to labels", values)
+    flags.DEFINE_string("predictions", None, "a file or folder of boxes to score, in place of running a model", values)
+    flags.DEFINE_bool("json", False, "print the figures as JSON", values)
+    flags.DEFINE_string(
+        "report", None, "a folder for index.html, which shows the curves and the worst pictures", values
+    )
+    model_flags.define(values)
+
+
+def run(values: flags.FlagValues, arguments: list[str]) -> int:
+    if len(arguments) != 1:
+        raise UsageError("evaluate needs one labelled folder; see fcn-text evaluate --help")
+    folder = formats.read_folder(Path(arguments[0]))
+    labels = {picture.path: picture.shapes for picture in folder.pictures}
+    if values.predictions:
+        unused = [name for name in ("model", "level", "size", "server") if values[name].present]
+        if unused:
+            raise UsageError(f"--predictions are scored as they are, so --{unused[0]} has no effect")
+        everything = formats.read_predictions(Path(values.predictions), folder.path)
+        chosen = {
+            path: [one for one in own if one.score >= (values.threshold or 0)] for path, own in everything.items()
+        }
+    else:
+        chosen, everything = {}, {}
+        for found in tqdm(
+            model_flags.detector(values).detect_many(labels), total=len(labels), unit="picture", disable=None
+        ):
+            if found.page:
+                raise LabelError(f"{found.source}: has several pages, and its labels do not say which they are for")
+            chosen[Path(str(found.source))] = shapes_of(found)
+            everything[Path(str(found.source))] = shapes_of(found.at(0)) if values.report else []
+    matches = {path: protocols.match(own, chosen[path], values.protocol) for path, own in labels.items()}
+    score = scores.total(list(matches.values()))
+    if values.report:
+        uncut = [protocols.match(own, everything[path], values.protocol) for path, own in labels.items()]
+        page = report.page(f"{values.predictions or values.model} on {folder.path} ({values.protocol})", matches, uncut)
+        files.write(Path(values.report, "index.html"), page.encode(errors="replace"))
+    if values.json:
+        print(json.dumps({**dataclasses.asdict(score), "protocol": values.protocol}))
+    else:
+        print(
+            f"precision {score.precision:.3f}  recall {score.recall:.3f}  F {score.f:.3f}  "
+            f"({values.protocol}; {score.detections} boxes for {score.labels} labels in {score.images} pictures)"
+        )
+    return 0

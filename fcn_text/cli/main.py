@@ -1,0 +1,90 @@
+"""Finds text in pictures, at any angle.
+
+usage: fcn-text COMMAND [flags]
+
+  detect    find the text in pictures
+  evaluate  score a model, or any detector's boxes, against labels
+  train     train a model on labelled pictures
+  export    write a model for TF Serving or LiteRT
+  synth     render labelled pictures of made-up text
+
+`fcn-text COMMAND --help` gives a command's flags and an example. `fcn-text --version` gives the version.
+"""
+
+import importlib
+import os
+import signal
+import sys
+import textwrap
+import warnings
+
+from absl import flags
+
+import fcn_text
+from fcn_text.errors import Error, UsageError
+from fcn_text.manifest import suggestion
+
+COMMANDS = ("detect", "evaluate", "train", "export", "synth")
+
+
+def _help(summary: str, values: flags.FlagValues) -> str:
+    lines = [summary, "flags:"]
+    for name in values:
+        flag = values[name]
+        if name != flag.name or name == "help":
+            continue
+        default = ",".join(map(str, flag.default)) if isinstance(flag.default, list) else flag.default
+        text = flag.help.removesuffix(";\n    repeat this option to specify a list of values")
+        text += f" (default: {default})" if default not in (None, False, "") else ""
+        lines.append(textwrap.fill(text, 100, initial_indent=f"  --{name:<18}", subsequent_indent=" " * 22))
+    return "\n".join([*lines, f"  --{'flagfile':<18}a file of more flags, one a line"])
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] in ("-h", "--help", "help"):
+        print(__doc__, end="", file=sys.stdout if arguments else sys.stderr)
+        return 0 if arguments else 2
+    if arguments[0] == "--version":
+        print(f"fcn-text {fcn_text.__version__}")
+        return 0
+    if arguments[0] not in COMMANDS:
+        raise UsageError(f"{arguments[0]} is not one of {', '.join(COMMANDS)}{suggestion(arguments[0], COMMANDS)}")
+    command = importlib.import_module(f"fcn_text.cli.{arguments[0]}")
+    values = flags.FlagValues()
+    command.define(values)
+    if {"-h", "--help"} & set(arguments):
+        print(_help(command.__doc__ or "", values))
+        return 0
+    try:
+        _, *rest = values(arguments)
+    except flags.UnrecognizedFlagError as error:
+        known = [f"--{name}" for name in values]
+        raise UsageError(
+            f"{arguments[0]} has no flag --{error.flagname}{suggestion(f'--{error.flagname}', known)}"
+        ) from None
+    except flags.Error as error:
+        raise UsageError(" ".join(str(error).split())) from None
+    return int(command.run(values, rest))
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Exits with 0, with 1 if some of the work failed, or with 2 for a wrong command."""
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that half-written files are removed.
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+        return 141
+    except Error as error:
+        print(f"fcn-text: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        print(f"fcn-text: {f'{error.filename}: {error.strerror}' if error.filename else error}", file=sys.stderr)
+        return 1

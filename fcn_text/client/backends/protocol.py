@@ -1,0 +1,114 @@
+"""The few messages of TF Serving's Predict call, declared in a private pool so that TensorFlow is not needed."""
+
+import numpy as np
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from fcn_text.geometry import Array
+
+PREDICT = "/tensorflow.serving.PredictionService/Predict"
+DESCRIBE = "describe"  # The signature that returns `model.json`.
+DESCRIBE_INPUTS = {"ask": np.zeros(1, np.int32)}  # Batching needs an input.
+
+# A field is (name, number, type), and "*" repeats it. A map is a repeated entry on the wire.
+_MESSAGES = {
+    "Dim": [("size", 1, "int64")],
+    "Shape": [("dim", 2, "*Dim")],
+    "Tensor": [
+        ("dtype", 1, "int32"),
+        ("tensor_shape", 2, "Shape"),
+        ("tensor_content", 4, "bytes"),
+        ("float_val", 5, "*float"),
+    ],
+    "Entry": [("key", 1, "string"), ("value", 2, "Tensor")],
+    "Version": [("value", 1, "int64")],
+    "Spec": [
+        ("name", 1, "string"),
+        ("version", 2, "Version"),
+        ("signature_name", 3, "string"),
+        ("version_label", 4, "string"),
+    ],
+    "Request": [("model_spec", 1, "Spec"), ("inputs", 2, "*Entry")],
+    "Response": [("outputs", 1, "*Entry"), ("model_spec", 2, "Spec")],
+    "PredictLog": [("request", 1, "bytes")],
+    "Log": [("predict_log", 6, "PredictLog")],
+}
+_DTYPES = {"int32": 3, "uint8": 4}
+
+
+def _declare() -> descriptor_pool.DescriptorPool:
+    field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="fcn_text.proto", syntax="proto3")
+    for message, fields in _MESSAGES.items():
+        declared = file.message_type.add(name=message)
+        for name, number, kind in fields:
+            label = field.LABEL_REPEATED if kind[0] == "*" else field.LABEL_OPTIONAL
+            kind = kind.lstrip("*")
+            typed = {"type_name": f".{kind}"} if kind in _MESSAGES else {"type": getattr(field, f"TYPE_{kind.upper()}")}
+            declared.field.add(name=name, number=number, label=label, **typed)
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return pool
+
+
+_POOL = _declare()
+Request, Response, Log = (
+    message_factory.GetMessageClass(_POOL.FindMessageTypeByName(name)) for name in ("Request", "Response", "Log")
+)
+
+
+def signature(network: str, padded: bool = False) -> str:
+    """An export has two signatures for each network. Only the padded one may be batched by the server."""
+    return network.replace("-", "_") + "_padded" * padded
+
+
+def request(name: str, version: int | str | None, signature: str, inputs: dict[str, Array]) -> bytes:
+    """A PredictRequest for a numbered version, a labelled one, or the latest."""
+    message = Request(model_spec={"name": name, "signature_name": signature})
+    if isinstance(version, int):
+        message.model_spec.version.value = version
+    elif version:
+        message.model_spec.version_label = version
+    for key, array in inputs.items():
+        tensor = message.inputs.add(key=key).value
+        tensor.dtype, tensor.tensor_content = _DTYPES[array.dtype.name], array.tobytes()
+        for size in array.shape:
+            tensor.tensor_shape.dim.add(size=size)
+    return bytes(message.SerializeToString())
+
+
+def warm_up(content: bytes) -> bytes:
+    """A request as the PredictionLog that a server replays when it loads a version."""
+    return bytes(Log(predict_log={"request": content}).SerializeToString())
+
+
+def padded_inputs(batch: Array) -> dict[str, Array]:
+    """The inputs of a padded signature: the server may pad the images, so their own size goes with them."""
+    return {"image": batch, "size": np.tile(np.array(batch.shape[1:3], np.int32), (len(batch), 1))}
+
+
+def unpadded(outputs: dict[str, Array], batch: Array) -> dict[str, Array]:
+    """A padded signature's maps, cut from the size of the server's whole batch to that of our images."""
+    tall, wide = outputs["canvas"][0].astype(int)
+    _, height, width, _ = batch.shape
+    maps = {name: full for name, full in outputs.items() if name != "canvas"}
+    return {
+        name: full[:, : height * full.shape[1] // tall, : width * full.shape[2] // wide] for name, full in maps.items()
+    }
+
+
+def response(content: bytes) -> tuple[dict[str, Array], int]:
+    """A PredictResponse's outputs, which are all float32, and the version that made them."""
+    message = Response.FromString(content)
+    outputs: dict[str, Array] = {}
+    for entry in message.outputs:
+        tensor, shape = entry.value, [dim.size for dim in entry.value.tensor_shape.dim]
+        if packed := tensor.tensor_content:
+            outputs[entry.key] = np.frombuffer(packed, np.float32).reshape(shape)
+        else:
+            outputs[entry.key] = np.array(tensor.float_val, np.float32).reshape(shape)
+    return outputs, message.model_spec.version.value
+
+
+def described(codes: Array) -> bytes:
+    """The `model.json` in a `DESCRIBE` reply. It comes as one float a byte, so that every reply has one type."""
+    return codes.astype(np.uint8).tobytes()

@@ -1,0 +1,89 @@
+"""What every pipeline is given and gives back, and how it shows pixels of any size to a network."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from fcn_text.geometry import Array
+
+Maps = dict[str, Array]
+# A backend: (network's name, (B, H, W, 3) uint8) -> (B, h, w, C) float32 maps, by name.
+Run = Callable[[str, Array], Maps]
+
+STRIDE = 32
+# Larger inputs go in tiles, so that memory stays bounded. Each tile sees this much beyond what it gives.
+TILE = 1024
+TILE_CONTEXT = 64
+
+
+@dataclass(frozen=True)
+class Request:
+    level: str
+    size: int | None = None  # The longer side that the network sees. None lets the pipeline choose.
+    # If given, receives each stage by name: an (H, W) map over the whole picture, or (N, 4, 2) quads.
+    stages: dict[str, Array] | None = None
+
+    def show(self, name: str, stage: Array) -> None:
+        if self.stages is not None:
+            self.stages[name] = stage
+
+
+@dataclass(frozen=True)
+class Cover:
+    """Where there may be text, however small, in part of a picture."""
+
+    mask: Array  # (h, w) bool
+    window: tuple[float, float, float, float]  # The left, top, right and bottom that the mask spans.
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Every box that a pipeline saw, before the threshold and in no order."""
+
+    quads: Array  # (N, 4, 2) rectangles, which may reach past the picture
+    scores: Array
+    direction: float = 0.0  # The picture's dominant reading direction.
+    covers: list[Cover] = field(default_factory=list)
+
+
+def _spans(length: int, tile: int) -> list[tuple[int, int, int, int]]:
+    """Equal tiles along a side: where each starts and ends, and the part of it that is kept."""
+    count = max(1, -(-(length - 2 * TILE_CONTEXT) // (tile - 2 * TILE_CONTEXT)))
+    size = min(length, -(-(length + 2 * TILE_CONTEXT * (count - 1)) // (count * STRIDE)) * STRIDE)
+    starts = [round((length - size) * index / max(count - 1, 1) / STRIDE) * STRIDE for index in range(count)]
+    cuts = [0, *((before + size + after) // 2 for before, after in itertools.pairwise(starts)), length]
+    return [(start, start + size, *kept) for start, kept in zip(starts, itertools.pairwise(cuts), strict=True)]
+
+
+def ground(pixels: Array) -> list[float]:
+    """The colour along a picture's border, which pads it without drawing a false edge."""
+    step = max(pixels.shape[:2]) // 64 + 1
+    rim = (pixels[0, ::step], pixels[-1, ::step], pixels[::step, 0], pixels[::step, -1])
+    return list(np.median(np.concatenate(rim), axis=0))
+
+
+def look(run: Run, network: str, pixels: Array) -> Maps:
+    """A network's (h, w, C) maps of one picture, without the padding, and joined across tiles."""
+    height, width = pixels.shape[:2]
+    if height % STRIDE or width % STRIDE:
+        pixels = cv2.copyMakeBorder(
+            pixels, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=ground(pixels)
+        )
+    tall, wide = pixels.shape[:2]
+    if tall * wide <= TILE**2:
+        maps = {name: batch[0] for name, batch in run(network, pixels[None]).items()}
+    else:
+        maps = {}
+        for rows, columns in itertools.product(_spans(tall, TILE), _spans(wide, TILE)):
+            for name, (part,) in run(network, pixels[None, rows[0] : rows[1], columns[0] : columns[1]]).items():
+                step = (rows[1] - rows[0]) // len(part)
+                if name not in maps:
+                    maps[name] = np.empty((tall // step, wide // step, part.shape[2]), np.float32)
+                (y, _, top, bottom), (x, _, left, right) = np.array([rows, columns]) // step
+                maps[name][top:bottom, left:right] = part[top - y : bottom - y, left - x : right - x]
+    return {
+        name: full[: -(-height * len(full) // tall), : -(-width * len(full) // tall)] for name, full in maps.items()
+    }

@@ -1,0 +1,40 @@
+"""Section 3.1 of both papers: the Text-Block FCN's salient map, and the connected blocks in it."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fcn_text import resample
+from fcn_text.client.pipelines.base import Request, Run, look
+from fcn_text.geometry import Array
+from fcn_text.images import Picture
+
+
+def sides(scales: tuple[int, ...], request: Request) -> list[int]:
+    """The longer sides to look at. A requested size is the largest, and the others keep their proportion."""
+    return [max(round(side * (request.size or max(scales)) / max(scales)), 1) for side in scales]
+
+
+def scaled(picture: Picture, side: int) -> Array:
+    scale = side / max(picture.width, picture.height)
+    return resample.resize(
+        picture.pixels(scale), max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+    )
+
+
+def salient_map(picture: Picture, run: Run, side: int, request: Request) -> Array:
+    """(h, w) chances of text, with that longer side."""
+    maps = look(run, "text-block", scaled(picture, side))
+    for name in sorted(maps):
+        request.show(f"{'salient map' if name == 'block' else name} at {side}", maps[name][..., 0])
+    return maps["block"][..., 0]
+
+
+def blocks(mask: Array, least_area: float) -> Iterator[tuple[tuple[slice, slice], Array]]:
+    """Each connected block, with its holes filled: the window around it, and its uint8 mask there."""
+    for outline in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        inside = cv2.drawContours(np.zeros((height, width), np.uint8), [outline], 0, 1, cv2.FILLED, offset=(-x, -y))
+        if cv2.countNonZero(inside) >= least_area:
+            yield np.s_[y : y + height, x : x + width], inside

@@ -1,0 +1,40 @@
+"""The second paper's pipeline: the deeply supervised map, thresholded, and its blocks taken as the result."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from fcn_text import geometry
+from fcn_text.client.pipelines import blocks
+from fcn_text.client.pipelines.base import Candidates, Cover, Request, Run
+from fcn_text.images import Picture
+
+
+@dataclass(frozen=True)
+class Parameters:
+    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.0, "word": 0.0})  # On a block's mean.
+    scales: tuple[int, ...] = (300, 400, 500)  # Longer sides.
+    block_threshold: float = 200 / 255
+    least_area: int = 20  # In pixels at the largest scale.
+    cover_threshold: float = 0.1
+
+
+def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
+    maps = [
+        blocks.salient_map(picture, run, side, request) for side in sorted(blocks.sides(parameters.scales, request))
+    ]
+    size = maps[-1].shape[::-1]
+    salient = np.mean([cv2.resize(one, size) for one in maps], axis=0)
+    request.show("mean map", salient)
+    quads, scores = [], []
+    for window, inside in blocks.blocks(salient > parameters.block_threshold, parameters.least_area):
+        centre, long, short, angle = geometry.fit_rectangle(np.argwhere(inside)[:, ::-1])
+        quads.append(
+            geometry.rectangles(centre + (window[1].start + 0.5, window[0].start + 0.5), (long + 1, short + 1), angle)
+        )
+        scores.append(salient[window][inside > 0].mean())
+    cover = Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height))
+    return Candidates(
+        np.reshape(quads, (-1, 4, 2)) * (picture.width, picture.height) / size, np.array(scores), covers=[cover]
+    )

@@ -1,0 +1,71 @@
+"""Zhang et al. 2016, section 3: blocks, components, orientation, line candidates, and the centroid filter."""
+
+import cv2
+import numpy as np
+
+from fcn_text import geometry, resample
+from fcn_text.client.pipelines import blocks
+from fcn_text.client.pipelines.base import Candidates, Cover, Request, Run
+from fcn_text.client.pipelines.zhang import candidates, centroids, components, orientation, words
+from fcn_text.client.pipelines.zhang.parameters import Parameters
+from fcn_text.geometry import Array
+from fcn_text.images import Picture
+
+# Components and strips are taken from a copy at most this many times the size of the largest map.
+_DETAIL = 1.6
+
+
+def line_candidates(grey: Array, salient: Array, parameters: Parameters, request: Request, shown: Array) -> Array:
+    """Section 3.2 on one map: (N, 4, 2) candidates in the grey copy, each of whose pixels is `shown` in size."""
+    cell = np.array(grey.shape[::-1]) / salient.shape[::-1]
+    mask = cv2.GaussianBlur(salient, (5, 5), 0) > parameters.block_threshold
+    quads, parts, axes = [], [], []
+    for (rows, columns), inside in blocks.blocks(mask, parameters.least_block):
+        origin = np.rint(cell * (columns.start, rows.start)).astype(int)
+        end = np.maximum(np.rint(cell * (columns.stop, rows.stop)).astype(int), origin + 1)
+        thickness = geometry.fit_rectangle(cv2.findNonZero(inside))[2] * cell[0] + 1
+        size = np.ceil((end - origin) * min(parameters.block_height / thickness, 1)).astype(int).tolist()
+        inside = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST)
+        outlines = components.components(
+            resample.resize(grey[origin[1] : end[1], origin[0] : end[0]], *size), inside, parameters
+        )
+        if len(outlines) < 2:
+            continue
+        angle = orientation.orientation(outlines, parameters.angle_step)
+        step = (end - origin) / size
+        quads += [quad * step + origin for quad in candidates.candidates(outlines, inside, angle, parameters)]
+        if request.stages is not None:
+            parts += [geometry.bounding_quad(outline * step + origin, angle) for outline in outlines]
+            axes.append(geometry.rectangles((origin + end) / 2, (max(end - origin), 0), angle))
+    request.show(f"blocks at {max(salient.shape)}", mask.astype(np.float32))
+    request.show(f"components at {max(salient.shape)}", np.reshape(parts, (-1, 4, 2)) * shown)
+    request.show(f"orientations at {max(salient.shape)}", np.reshape(axes, (-1, 4, 2)) * shown)
+    return np.reshape(quads, (-1, 4, 2))
+
+
+def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
+    sides = blocks.sides(parameters.scales, request)
+    pixels = blocks.scaled(picture, min(round(_DETAIL * max(sides)), max(picture.width, picture.height)))
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    maps = [blocks.salient_map(picture, run, side, request) for side in sides]
+    step = np.array([picture.width, picture.height]) / grey.shape[::-1]
+    quads = np.concatenate([line_candidates(grey, salient, parameters, request, step) for salient in maps])
+    request.show("candidates", quads * step)
+
+    peaks = [
+        centroids.extreme_points(one, parameters.centroid_threshold)
+        for one in centroids.centroid_maps(pixels, quads, run)
+    ]
+    lines = [index for index, (points, _) in enumerate(peaks) if centroids.is_line(points, parameters)]
+    sums = np.array([peaks[index][1].sum() for index in lines])
+    means = sums / [max(len(peaks[index][1]), 1) for index in lines]
+    # Lines that fail eq. 6 yield to all that pass it, so a lower threshold only adds boxes.
+    strengths = np.where(means >= parameters.threshold[request.level], sums, means - 1)
+    found, scores = [], []
+    for kept in centroids.suppress(quads[lines], strengths, parameters.suppression):
+        quad = quads[lines[kept]]
+        parts = words.partition(pixels, quad, parameters.blank) if request.level == "word" else [quad]
+        found += parts
+        scores += [means[kept]] * len(parts)
+    covers = [Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height)) for salient in maps]
+    return Candidates(np.reshape(found, (-1, 4, 2)) * step, np.array(scores), covers=covers)

@@ -1,0 +1,64 @@
+"""Section 3.3: character centroids, the two criteria on them (eq. 6-8), and suppression."""
+
+from collections import defaultdict
+
+import cv2
+import numpy as np
+
+from fcn_text import geometry, resample
+from fcn_text.client.pipelines.base import Run
+from fcn_text.client.pipelines.zhang.parameters import Parameters
+from fcn_text.geometry import Array
+
+STRIP_HEIGHT = 32
+_LONGEST_STRIP = 2048
+_WIDTH_STEP = 64
+_BATCH_COLUMNS = 8192
+
+
+def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
+    """Each candidate's (32, w) map. Strips of like width share a batch."""
+    widths = [int(np.clip(STRIP_HEIGHT * width / height, 4, _LONGEST_STRIP)) for width, height in geometry.sizes(quads)]
+    by_width = defaultdict(list)
+    for index, width in enumerate(widths):
+        by_width[-(-width // _WIDTH_STEP) * _WIDTH_STEP].append(index)
+    maps = {}
+    for padded, indices in by_width.items():
+        for start in range(0, len(indices), _BATCH_COLUMNS // padded):
+            chosen = indices[start : start + _BATCH_COLUMNS // padded]
+            strips = [resample.straighten(pixels, quads[i], widths[i], STRIP_HEIGHT) for i in chosen]
+            batch = np.stack(
+                [np.pad(strip, ((0, 0), (0, padded - strip.shape[1]), (0, 0)), "edge") for strip in strips]
+            )
+            maps.update(zip(chosen, run("centroid", batch)["centroid"][..., 0], strict=True))
+    return [maps[index][:, :width] for index, width in enumerate(widths)]
+
+
+def extreme_points(chances: Array, least: float) -> tuple[Array, Array]:
+    """The (n, 2) local maxima of a map, from left to right, and their scores."""
+    peaks = (chances >= cv2.dilate(chances, np.ones((9, 9), np.uint8))) & (chances > least)
+    _, labels, _, points = cv2.connectedComponentsWithStats(peaks.view(np.uint8))  # A plateau is one point.
+    scores = np.zeros(len(points))
+    scores[labels[peaks]] = chances[peaks]
+    order = np.argsort(points[1:, 0]) + 1
+    return points[order], scores[order]
+
+
+def is_line(points: Array, parameters: Parameters) -> bool:
+    """Enough centroids, and the angles between all pairs of them small and steady."""
+    if len(points) < max(parameters.least_centroids, 2):
+        return len(points) >= parameters.least_centroids
+    first, second = np.triu_indices(len(points), 1)
+    angles = geometry.wrap(np.arctan2(*(points[second] - points[first]).T[::-1]))
+    return bool(abs(angles.mean()) < parameters.mean_angle and angles.std() < parameters.angle_deviation)
+
+
+def suppress(quads: Array, strengths: Array, share: float) -> list[int]:
+    """Which candidates stand, when each gives way to a stronger one that it overlaps."""
+    areas = geometry.sizes(quads).prod(-1)
+    kept: list[int] = []
+    for index in np.argsort(-strengths, kind="stable").tolist():
+        shared = geometry.overlaps(quads[[index]], quads[kept])
+        if all(area <= share * min(areas[index], areas[kept[other]]) for (_, other), area in shared.items()):
+            kept.append(index)
+    return kept

@@ -1,0 +1,1 @@
+"""Labelled pictures: their formats, the public sets, and synthetic ones."""

@@ -1,0 +1,1 @@
+"""Scores boxes against labels."""

@@ -1,0 +1,56 @@
+"""What this computer offers, and starting the native libraries on it without their chatter."""
+
+import contextlib
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from fcn_text.errors import ModelError
+
+_stderr_lock = threading.RLock()
+
+
+def cores() -> int:
+    """The cores that this process may use: its affinity, and a container's quota if that is less."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(count, -(-quota // period))
+    return count
+
+
+def has_bfloat16() -> bool:
+    info = Path("/proc/cpuinfo")
+    return info.exists() and any(flag in info.read_text() for flag in ("avx512_bf16", "amx_bf16"))
+
+
+@contextlib.contextmanager
+def hushed() -> Iterator[None]:
+    """Drops what native code writes to stderr, which no log level stops. It mutes every thread: keep it short."""
+    with _stderr_lock, open(os.devnull, "wb") as nowhere:
+        sys.stderr.flush()
+        saved = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            sys.stderr.flush()
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+def import_tensorflow(purpose: str) -> None:
+    """Imports TensorFlow with oneDNN on, or says what to install."""
+    if "tensorflow" in sys.modules:
+        return
+    if not all(map(importlib.util.find_spec, ("tensorflow", "safetensors"))):
+        raise ModelError(f'{purpose} needs TensorFlow: in the fcn-text checkout, run pip install ".[tensorflow]"')
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    with hushed():
+        tensorflow = importlib.import_module("tensorflow")
+        tensorflow.config.list_physical_devices()
+    tensorflow.get_logger().setLevel("ERROR")

@@ -1,0 +1,30 @@
+"""Resizing and warping, the same in training and in detection."""
+
+import cv2
+import numpy as np
+
+from fcn_text.geometry import Array
+
+
+def resize(pixels: Array, width: int, height: int) -> Array:
+    """Resizes without aliasing: by halves while that fits, then linearly."""
+    while pixels.shape[1] > 2 * width and pixels.shape[0] > 2 * height:
+        pixels = cv2.resize(pixels, ((pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2))
+    return pixels if pixels.shape[:2] == (height, width) else cv2.resize(pixels, (width, height))
+
+
+def warp(pixels: Array, matrix: Array, width: int, height: int, fill: tuple[int, ...] | None = None) -> Array:
+    """Moves a picture by a 2x3 or 3x3 matrix on pixel edges. Beyond it lies `fill`, or its border repeated."""
+    full = np.eye(3)
+    full[: len(matrix)] = matrix
+    # OpenCV puts whole numbers at pixel centres.
+    full = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]]) @ full @ np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
+    move = cv2.warpAffine if len(matrix) == 2 else cv2.warpPerspective
+    border = cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT
+    return move(pixels, full[: len(matrix)], (width, height), borderMode=border, borderValue=fill or (0,))
+
+
+def straighten(pixels: Array, quad: Array, width: int, height: int) -> Array:
+    """What a parallelogram holds, as a level width x height picture."""
+    corners = np.array([[0, 0], [width, 0], [0, height]], np.float32)
+    return warp(pixels, cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners), width, height)

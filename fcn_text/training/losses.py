@@ -1,0 +1,43 @@
+"""Losses on packed targets (truth, then weight), in `keras.ops` so that any backend runs them."""
+
+from typing import Any
+
+from keras import ops
+
+Tensor = Any
+
+
+def _unpacked(target: Tensor, output: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    truth, weight = ops.split(ops.cast(target, "float32"), 2, axis=-1)
+    return truth, weight, ops.cast(output, "float32")
+
+
+def cross_entropy(target: Tensor, logits: Tensor) -> Tensor:
+    """The mean over pixels."""
+    truth, weight, logits = _unpacked(target, logits)
+    return ops.mean(weight * ops.binary_crossentropy(truth, logits, from_logits=True))
+
+
+def summed_cross_entropy(target: Tensor, logits: Tensor) -> Tensor:
+    """The sum over each crop's pixels, which is what the papers' learning rates are for."""
+    return cross_entropy(target, logits) * ops.cast(ops.prod(ops.shape(logits)[1:]), "float32")
+
+
+def region(target: Tensor, logits: Tensor) -> Tensor:
+    """Cross-entropy, and dice over the whole batch so that rare text is not drowned by background."""
+    truth, weight, output = _unpacked(target, logits)
+    chance = ops.sigmoid(output)
+    dice = 1 - (2 * ops.sum(weight * truth * chance) + 1) / (ops.sum(weight * (truth**2 + chance**2)) + 1)
+    return 3 * cross_entropy(target, logits) + dice
+
+
+def distance(target: Tensor, output: Tensor) -> Tensor:
+    """Absolute error, rounded off near zero, over the pixels that have a truth."""
+    truth, weight, output = _unpacked(target, output)
+    return ops.sum(weight * ops.sqrt(ops.square(output - truth) + 0.0025)) / (ops.sum(weight) + 10)
+
+
+def direction(target: Tensor, output: Tensor) -> Tensor:
+    """Squared error, so that a vector comes out short where the way up is in doubt."""
+    truth, weight, output = _unpacked(target, output)
+    return ops.sum(weight * ops.square(output - truth)) / (ops.sum(weight) + 10)

@@ -1,0 +1,55 @@
+"""A run's own files, in `run/` under its output folder, and the guard against overwriting another run."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+
+from fcn_text import files, manifest
+from fcn_text.errors import UsageError
+from fcn_text.training.recipe import ADJUSTABLE, Recipe
+
+FORMAT = 1
+
+
+class Workspace:
+    def __init__(self, recipe: Recipe, labels: str) -> None:
+        """`labels` is a fingerprint of the run's data. Raises if the output folder belongs to something else."""
+        self.output = Path(recipe.output)
+        self.folder = self.output / "run"
+        self.checkpoint, self.best = self.folder / "checkpoint.safetensors", self.folder / "best.safetensors"
+        self.logs, self.cache = self.folder / "logs", self.folder / "cache"
+        self.finished = (self.output / manifest.FILE).exists()
+        self._file = self.folder / "run.json"
+        told = json.loads(json.dumps(dataclasses.asdict(recipe)))
+        self._state = {"format": FORMAT, "recipe": told, "labels": labels, "before": None, "best": None}
+        if not self._file.exists():
+            if self.output.exists() and any(one.name != "run" and one.name[0] != "." for one in self.output.iterdir()):
+                raise UsageError(f"{self.output} already holds other files; choose a new --output")
+            return
+        stored = json.loads(self._file.read_bytes())
+        free = set(ADJUSTABLE) - ({"steps"} if self.finished else set())
+        # A field that a stored run does not have was at its default.
+        was = json.loads(json.dumps(dataclasses.asdict(Recipe("", synthetic=1)))) | stored["recipe"]
+        changes = [f"--{name} was {was[name]}" for name in told if name not in free and was[name] != told[name]]
+        if self.finished and stored["labels"] != labels:
+            changes.append("its pictures or labels differed")
+        if changes and (self.finished or self.checkpoint.exists()):
+            hint = f", with --init={self.output} to go on from it" * self.finished
+            raise UsageError(f"{self.output} holds another run ({changes[0]}); choose a new --output{hint}")
+        if stored["labels"] == labels and not changes:
+            self._state.update(before=stored["before"], best=stored["best"])
+
+    def score(self, which: str) -> float | None:
+        """The validation score "before" training, or the "best" since."""
+        return self._state[which]
+
+    def record(self, **scores: float) -> None:
+        self._state.update(scores)
+        files.write(self._file, json.dumps(self._state, indent=2))
+
+    def tidy(self) -> None:
+        """Leaves the recipe and the curves. The cache holds copies of the user's pictures."""
+        self.checkpoint.unlink(missing_ok=True)
+        self.best.unlink(missing_ok=True)
+        shutil.rmtree(self.cache, ignore_errors=True)
