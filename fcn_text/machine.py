@@ -44,7 +44,7 @@ def hushed() -> Iterator[None]:
 
 def import_tensorflow(purpose: str) -> None:
     """Imports TensorFlow with oneDNN on, or says what to install."""
-    if "tensorflow" in sys.modules:
+    if sys.modules.get("tensorflow"):
         return
     if not all(map(importlib.util.find_spec, ("tensorflow", "safetensors"))):
         raise ModelError(f'{purpose} needs TensorFlow: in the fcn-text checkout, run pip install ".[tensorflow]"')

@@ -13,7 +13,7 @@ def resize(pixels: Array, width: int, height: int) -> Array:
     return pixels if pixels.shape[:2] == (height, width) else cv2.resize(pixels, (width, height))
 
 
-def warp(pixels: Array, matrix: Array, width: int, height: int, fill: tuple[int, ...] | None = None) -> Array:
+def warp(pixels: Array, matrix: Array, width: int, height: int, fill: tuple[float, ...] | None = None) -> Array:
     """Moves a picture by a 2x3 or 3x3 matrix on pixel edges. Beyond it lies `fill`, or its border repeated."""
     full = np.eye(3)
     full[: len(matrix)] = matrix

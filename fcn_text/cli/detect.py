@@ -44,7 +44,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
     boxes = outputs.Boxes(values.format, values.output, where, values.overwrite)
     detector = model_flags.detector(values)
     pictures = outputs.Pictures(
-        {name: Path(values[name].value) for name in _PICTURES if values[name].value}, where, values.margin
+        {name: Path(getattr(values, name)) for name in _PICTURES if values[name].value}, where, values.margin
     )
     failures = 0
     # A bar would tangle with results that go to the same terminal.

@@ -6,6 +6,7 @@ example: fcn-text evaluate icdar2015/test --level=word --report=report
 
 import dataclasses
 import json
+import sys
 from pathlib import Path
 
 from absl import flags
@@ -39,6 +40,10 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
         if unused:
             raise UsageError(f"--predictions are scored as they are, so --{unused[0]} has no effect")
         everything = formats.read_predictions(Path(values.predictions), folder.path)
+        # Detectors often write nothing for a picture in which they found nothing.
+        if missing := [path for path in labels if path not in everything]:
+            print(f"{len(missing)} of {len(labels)} pictures have no predictions, and count as empty", file=sys.stderr)
+        everything |= {path: [] for path in missing}
         chosen = {
             path: [one for one in own if one.score >= (values.threshold or 0)] for path, own in everything.items()
         }

@@ -63,10 +63,11 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
         raise UsageError("train needs --output=FOLDER; see fcn-text train --help")
     if arguments and not values.data:
         raise UsageError(f"name the pictures with --data={arguments[0]}")
-    told = {field.name: values[field.name].value for field in dataclasses.fields(Recipe)} | {
+    told = {field.name: getattr(values, field.name) for field in dataclasses.fields(Recipe)} | {
         "data": values.data + arguments
     }
-    recipe = Recipe(**{name: tuple(value) if isinstance(value, list) else value for name, value in told.items()})
+    told.update({name: tuple(value) for name, value in told.items() if isinstance(value, list)})
+    recipe = Recipe(**told)
     gathered = sources.gather(recipe)  # Bad labels are reported before the slow import.
     machine.import_tensorflow("training")
     logging.set_verbosity(logging.ERROR)

@@ -68,7 +68,8 @@ class Settings:
 def detect_with(run: Run, model: str | os.PathLike[str] | Manifest, image: Source, **settings: Any) -> Detections:
     """Finds text with networks that you run yourself, such as a loaded SavedModel's.
 
-    `run(network's name, (B, H, W, 3) uint8)` returns (B, h, w, C) maps by name. `settings` are level, size and threshold.
+    `run(network's name, (B, H, W, 3) uint8)` returns (B, h, w, C) maps by name.
+    `settings` are `Detector`'s level, size and threshold.
     """
     picture = images.read(image)
     loaded = model if isinstance(model, Manifest) else manifest.load(model)
@@ -123,7 +124,7 @@ class Detector:
     def detect_many(self, sources: Iterable[Source], on_error: stream.OnError = "raise") -> Iterator[Detections]:
         """A result for each page of each source: lazily, in order, and several at a time.
 
-        An unreadable picture raises `ImageError` in its turn, unless `on_error` is "skip" or a function to call with it.
+        An unreadable picture raises `ImageError` in its turn, unless `on_error` is "skip" or a function to call.
         """
         if not (callable(on_error) or on_error in ("raise", "skip")):
             raise UsageError(f'on_error is "raise", "skip" or a function, not {on_error!r}')

@@ -43,7 +43,7 @@ def text_mask(size: tuple[int, int], quads: Array, covers: list[Cover]) -> Array
         stretched = cv2.resize(
             grown, (max(right - left, 1), max(bottom - top, 1)), interpolation=cv2.INTER_NEAREST_EXACT
         )
-        part |= stretched[: part.shape[0], : part.shape[1]]
+        cv2.bitwise_or(part, stretched[: part.shape[0], : part.shape[1]], part)
     for quad in geometry.padded(quads, _REDACTED_MARGIN):
         cv2.fillConvexPoly(mask, _fixed(quad), 1, shift=4)
     return mask

@@ -9,9 +9,9 @@ class Server:
     """A TF Serving address, for `Detector(server=...)` where "HOST:PORT" alone is not enough.
 
     Attributes:
-        address: HOST:PORT, or several parted by commas. Calls go round all of them, and round all of a name's addresses.
+        address: HOST:PORT, or several parted by commas. Calls go round them, and round a name's addresses.
         timeout: seconds for each attempt at a call.
-        retries: further attempts after a fault that may pass, with a growing wait of about 12 seconds in all by default.
+        retries: further attempts after a fault that may pass, with growing waits: about 12 seconds by default.
         tls: encrypt, and trust the system's authorities or `ca`. Implied by `ca` and `certificate`.
         ca, certificate, key: PEM bytes of the authority, and of the client's own identity.
         metadata: headers for each call, such as a gateway's token.

@@ -74,19 +74,17 @@ def _deteval(truths: list[Array], found: list[Array]) -> _Pairings:
         free_found.difference_update(others)
         return some, others, credit
 
-    def good(shares: dict[int, tuple[float, float]]) -> list[int]:
-        return [index for index, (recall, precision) in shares.items() if recall >= 0.8 and precision >= 0.4]
-
     for i, shares in enumerate(by_truth):
-        if len(only := good(shares)) == 1 and good(by_found[only[0]]) == [i]:
-            yield paired([i], only, 1.0)
+        for j, (recall, precision) in shares.items():
+            if len(shares) == len(by_found[j]) == 1 and recall >= 0.8 and precision >= 0.4:
+                yield paired([i], [j], 1.0)
     for i in sorted(free_truths):
         parts = [j for j, (_, precision) in by_truth[i].items() if j in free_found and precision >= 0.4]
-        if sum(by_truth[i][j][0] for j in parts) >= 0.8:
-            yield paired([i], parts, 0.8)
+        if len(by_truth[i]) > 1 and sum(by_truth[i][j][0] for j in parts) >= 0.8:
+            yield paired([i], parts, 0.8 if len(parts) > 1 else 1.0)
     for j in sorted(free_found):
         parts = [i for i, (recall, _) in by_found[j].items() if i in free_truths and recall >= 0.8]
-        if sum(by_found[j][i][1] for i in parts) >= 0.4:
+        if len(by_found[j]) > 1 and sum(by_found[j][i][1] for i in parts) >= 0.4:
             yield paired(parts, [j], 1.0)
 
 

@@ -27,7 +27,7 @@ def _curve(matches: list[Match], score: scores.Score) -> str:
         return round(40 + 260 * one.recall, 1), round(270 - 260 * one.precision, 1)
 
     seen = [shape.score for match in matches for shape in match.found]
-    steps = np.unique(np.quantile(seen, np.linspace(0, 1, 60))) if seen else []
+    steps = np.unique(np.quantile(seen, np.linspace(0, 1, 60))) if seen else np.zeros(0)
     points = " ".join("{},{}".format(*spot(scores.total(matches, step))) for step in steps)
     grid = "".join(
         f'<path d="M{40 + 260 * tick} 10v260M40 {270 - 260 * tick}h260" stroke="#ddd"/>'
@@ -81,13 +81,15 @@ def page(title: str, matches: dict[Path, Match], all_scores: list[Match]) -> str
         f'<b style="color:rgb{colour}">{name}</b>'
         for name, colour in (("missed", _MISSED), ("false alarm", _FALSE), ("right", _RIGHT))
     )
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{html.escape(title)}</title><style>{_STYLE}</style>'
-        f"<h1>{html.escape(title)}</h1><p>Precision {score.precision:.3f}, recall {score.recall:.3f}, <b>F {score.f:.3f}</b>: "
-        f"{score.detections} boxes for {score.labels} labels in {score.images} pictures.</p><main>{_curve(all_scores, score)}"
-        + _bars("text height, pixels", [geometry.thickness(outline) for outline in outlines], recalled, _HEIGHTS)
-        + _bars(
-            "angle, degrees", [abs(math.degrees(geometry.fit_rectangle(one)[3])) for one in outlines], recalled, _ANGLES
-        )
-        + f"</main><h2>The worst pictures</h2><p>{key}</p>{''.join(_figure(path, matches[path]) for path in worst)}</html>"
-    )
+    heights = [geometry.thickness(outline) for outline in outlines]
+    angles = [abs(math.degrees(geometry.fit_rectangle(outline)[3])) for outline in outlines]
+    return f"""<!doctype html><html lang="en"><meta charset="utf-8">
+<title>{html.escape(title)}</title><style>{_STYLE}</style><h1>{html.escape(title)}</h1>
+<p>Precision {score.precision:.3f}, recall {score.recall:.3f}, <b>F {score.f:.3f}</b>:
+{score.detections} boxes for {score.labels} labels in {score.images} pictures.</p>
+<main>{_curve(all_scores, score)}
+{_bars("text height, pixels", heights, recalled, _HEIGHTS)}
+{_bars("angle, degrees", angles, recalled, _ANGLES)}</main>
+<h2>The worst pictures</h2><p>{key}</p>
+{"".join(_figure(path, matches[path]) for path in worst)}</html>
+"""

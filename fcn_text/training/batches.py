@@ -14,6 +14,7 @@ from fcn_text.data import records, synthetic
 from fcn_text.data.builders import FcnTextSplits
 from fcn_text.data.formats import Folder
 from fcn_text.data.labels import Scene
+from fcn_text.data.synthetic.fonts import Fonts
 from fcn_text.geometry import Array
 from fcn_text.training.tasks import Task
 
@@ -30,7 +31,7 @@ class Mix:
 
     sets: list[tuple[FcnTextSplits, float]]  # Each with its share.
     synthetic: float
-    fonts: synthetic.Fonts | None
+    fonts: Fonts | None
     hues: bool = False  # Whether colours may be swapped, which they may not if the labels depend on them.
 
 

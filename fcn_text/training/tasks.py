@@ -58,7 +58,7 @@ TASKS = {
         learning_rate=2e-3,
         losses={
             "line": ("region", 1.0),
-            "word": ("region", 0.6),
+            "word": ("region", 0.8),
             "block": ("region", 0.4),
             "height": ("distance", 1.0),
             "up": ("direction", 1.2),

@@ -1,5 +1,7 @@
 """The few messages of TF Serving's Predict call, declared in a private pool so that TensorFlow is not needed."""
 
+from typing import Any
+
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
@@ -35,25 +37,23 @@ _MESSAGES = {
 _DTYPES = {"int32": 3, "uint8": 4}
 
 
-def _declare() -> descriptor_pool.DescriptorPool:
+def declare(messages: dict[str, list[tuple[str, int, str]]]) -> dict[str, Any]:
+    """A class for each message, in a pool of their own."""
     field = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="fcn_text.proto", syntax="proto3")
-    for message, fields in _MESSAGES.items():
+    for message, fields in messages.items():
         declared = file.message_type.add(name=message)
         for name, number, kind in fields:
             label = field.LABEL_REPEATED if kind[0] == "*" else field.LABEL_OPTIONAL
             kind = kind.lstrip("*")
-            typed = {"type_name": f".{kind}"} if kind in _MESSAGES else {"type": getattr(field, f"TYPE_{kind.upper()}")}
+            typed = {"type_name": f".{kind}"} if kind in messages else {"type": getattr(field, f"TYPE_{kind.upper()}")}
             declared.field.add(name=name, number=number, label=label, **typed)
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return pool
+    return {name: message_factory.GetMessageClass(pool.FindMessageTypeByName(name)) for name in messages}
 
 
-_POOL = _declare()
-Request, Response, Log = (
-    message_factory.GetMessageClass(_POOL.FindMessageTypeByName(name)) for name in ("Request", "Response", "Log")
-)
+Request, Response, Log = map(declare(_MESSAGES).__getitem__, ("Request", "Response", "Log"))
 
 
 def signature(network: str, padded: bool = False) -> str:

@@ -72,9 +72,6 @@ def _read(source: Path, pictures: Pictures, what: str) -> tuple[str, dict[Path, 
             if picture in shapes:
                 raise LabelError(f"{file}: {picture} already has {what}, in {origins[picture]}")
             shapes[picture], origins[picture] = own, file
-    if missing := [path for path in pictures.paths if path not in shapes]:
-        others = f" (nor have {len(missing) - 1} more)" if len(missing) > 1 else ""
-        raise LabelError(f"{missing[0]}: has no {name} {what}{others}; a picture with no text needs an empty entry")
     return name, shapes
 
 
@@ -87,6 +84,9 @@ def read_folder(folder: Path) -> Folder:
     """Every picture under a folder, with its labels. Any fault in them is raised here, with its file and line."""
     pictures = Pictures(folder)
     name, shapes = _read(folder, pictures, "labels")
+    if missing := [path for path in pictures.paths if path not in shapes]:
+        others = f" (nor have {len(missing) - 1} more)" if len(missing) > 1 else ""
+        raise LabelError(f"{missing[0]}: has no {name} labels{others}; a picture with no text needs an empty entry")
     labelled = []
     for path in pictures.paths:
         characters = path.with_name(path.stem + _CHARACTERS)
@@ -95,5 +95,5 @@ def read_folder(folder: Path) -> Folder:
 
 
 def read_predictions(source: Path, folder: Path) -> dict[Path, list[Shape]]:
-    """Any detector's boxes, from a file or folder in any label format, for each picture under `folder`."""
+    """Any detector's boxes, from a file or folder in any label format, for pictures under `folder`."""
     return _read(source, Pictures(folder), "predictions")[1]

@@ -8,7 +8,7 @@ from fcn_text.data.formats.source import Found, Pictures, blame, read_lines
 from fcn_text.data.labels import Shape, shape
 from fcn_text.geometry import Array
 
-_NUMBER = r'"?([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"?'
+_NUMBER = r'(?:"(?=[-+.\deE]+"))?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"?'  # Perhaps quoted by a spreadsheet.
 # One separator throughout a line, so that decimal commas are refused and not misread.
 _FIRST = rf"{_NUMBER}\s*(?P<mark>[,;]|\s)\s*{_NUMBER}"
 _NEXT = rf"\s*(?P=mark)\s*{_NUMBER}"

@@ -54,7 +54,13 @@ def labelme(shapes: list[Shape], image_path: str, width: int, height: int) -> st
         }
         for shape in shapes
     ]
-    document = {"version": "5.5.0", "flags": {}, "shapes": drawn, "imagePath": image_path, "imageData": None}
+    document: dict[str, Any] = {
+        "version": "5.5.0",
+        "flags": {},
+        "shapes": drawn,
+        "imagePath": image_path,
+        "imageData": None,
+    }
     return json.dumps({**document, "imageHeight": height, "imageWidth": width}, indent=2) + "\n"
 
 

@@ -6,6 +6,7 @@ import random
 import cv2
 import numpy as np
 
+from fcn_text import geometry
 from fcn_text.data.synthetic.canvas import Canvas, Colour, colour
 
 
@@ -15,7 +16,7 @@ def clouds(rng: random.Random, width: int, height: int) -> Canvas:
     grain = rng.choice((3, 6, 12, 40))
     coarse = noise.normal(colour(rng, 30, 225), rng.uniform(2, 40), (3, 3, 3)).astype(np.float32)
     small = cv2.resize(coarse, (width // grain + 2, height // grain + 2))
-    small += noise.standard_normal((*small.shape[:2], 1), np.float32) * rng.uniform(0, 35)
+    small = small + noise.standard_normal((*small.shape[:2], 1), np.float32) * rng.uniform(0, 35)
     return Canvas(cv2.resize(small.clip(0, 255).astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC))
 
 
@@ -51,7 +52,7 @@ def icon(rng: random.Random, canvas: Canvas, x: float, y: float, size: float, pa
     corners = rng.choice((3, 4, 4, 6, 10, 24, 24))
     turns = np.arange(corners) * 2 * math.pi / corners + (math.pi / 4 if corners == 4 else math.pi / 2)
     radii = np.where(np.arange(corners) % 2, 1, 0.45 if corners == 10 else 1) * size / 2
-    points = np.int32(np.stack([x + size / 2 + radii * np.cos(turns), y + size / 2 + radii * np.sin(turns)], 1))
+    points = (radii[:, None] * geometry.unit(turns) + (x + size / 2, y + size / 2)).astype(np.int32)
     if corners == 24 or rng.random() < 0.6:
         cv2.fillPoly(canvas.pixels, [points], paint, cv2.LINE_AA)
     else:

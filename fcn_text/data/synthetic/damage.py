@@ -11,7 +11,7 @@ _NOISE = np.random.default_rng(0).standard_normal((512, 512, 3), np.float32)
 
 
 def recolour(rng: random.Random, pixels: Array, hues: bool) -> Array:
-    """Changes saturation, tint, contrast and brightness in one matrix. With `hues`, may swap, grey or invert colours."""
+    """Changes saturation, tint, contrast and brightness at once. With `hues`, may swap, grey or invert colours."""
     saturation = 0 if hues and rng.random() < 0.08 else rng.uniform(0.6, 1.4)
     mix = saturation * np.eye(3) + (1 - saturation) / 3
     if hues and rng.random() < 0.2:

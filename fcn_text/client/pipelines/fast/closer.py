@@ -67,7 +67,7 @@ def _mostly_on(boxes: Boxes, others: Boxes) -> Array:
 
 
 def reconcile(far: Boxes, near: Boxes, seen: list[Array], scale: float, parameters: Parameters) -> Boxes:
-    """The boxes of a view at `scale`, with those from closer looks at the `seen` bounds. All in the picture's pixels."""
+    """Joins a view's boxes at `scale` with those of closer looks at the `seen` bounds, in the picture's pixels."""
     trusted = (far.heights * scale >= parameters.trusted_height) & (far.scores >= parameters.trusted_score)
     # A line that a window cut through was not seen whole, so the far box stands.
     spans = np.stack([(far.quads[:, 0] + far.quads[:, 3]) / 2, (far.quads[:, 1] + far.quads[:, 2]) / 2], axis=1)

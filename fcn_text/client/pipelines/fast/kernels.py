@@ -85,11 +85,16 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
         cos, sin = np.cos(angles).repeat(counts), np.sin(angles).repeat(counts)
         level = np.stack([x * cos + y * sin, y * cos - x * sin])
         low, high = np.minimum.reduceat(level, starts, axis=1).T, np.maximum.reduceat(level, starts, axis=1).T
-        # A rectangle's side is sqrt(12) deviations, which is finer than a cell. A curve needs its whole extent.
-        spread = np.sqrt(12 * np.add.reduceat(level**2, starts, axis=1).T / counts[:, None] + 1)
-        sides = np.maximum(np.minimum(spread, high - low + 1), high - low) * KERNEL_STRIDE
+        length, extent = (high - low + 1).T * KERNEL_STRIDE
+        # A straight kernel's thickness is its area over its length, and sqrt(12) deviations too. A curved one's
+        # deviation is far more, and its box must span the bend.
+        solid = counts * KERNEL_STRIDE**2 / length
+        spread = np.sqrt(12 * mean(level[1] ** 2) + 1) * KERNEL_STRIDE
+        bent = np.clip((spread - solid) / (parameters.bend * heights) - 1, 0, 1)
+        straight = solid + parameters.height_trust * ((1 - 2 * parameters.shrink) * heights - solid)
+        sides = np.stack([length, straight + bent * (extent - straight)], axis=1)
         middles = centres + 0.5 + (low + high)[:, :1] / 2 * geometry.unit(angles)
-        middles += (low + high)[:, 1:] / 2 * geometry.turn(geometry.unit(angles))
+        middles += bent[:, None] * (low + high)[:, 1:] / 2 * geometry.turn(geometry.unit(angles))
         quads = geometry.rectangles(middles * KERNEL_STRIDE, sides + 2 * parameters.shrink * heights[:, None], angles)
         # A speck of kernel, far smaller than its height calls for, is a doubt and not a box.
         filled = counts * KERNEL_STRIDE**2 / ((1 - 2 * parameters.shrink) * heights) ** 2

@@ -8,6 +8,8 @@ class Parameters:
     threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.7, "word": 0.7})  # On a box's score.
     kernel_threshold: float = 0.45  # A cell above this is part of a kernel.
     shrink: float = 0.3  # A kernel is its box, less this share of the text's height on every side.
+    height_trust: float = 0.5  # How far a box's thickness follows `height`, and not its kernel's thickness.
+    bend: float = 0.2  # A kernel that strays from straight by this share of its height is curved.
     cover_threshold: float = 0.1  # A cell whose `block` is above this is redacted.
 
     area: int = 310_000  # The first pass's pixels, for a picture of up to `large_area`.

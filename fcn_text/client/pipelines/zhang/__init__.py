@@ -61,7 +61,8 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     means = sums / [max(len(peaks[index][1]), 1) for index in lines]
     # Lines that fail eq. 6 yield to all that pass it, so a lower threshold only adds boxes.
     strengths = np.where(means >= parameters.threshold[request.level], sums, means - 1)
-    found, scores = [], []
+    found: list[Array] = []
+    scores = []
     for kept in centroids.suppress(quads[lines], strengths, parameters.suppression):
         quad = quads[lines[kept]]
         parts = words.partition(pixels, quad, parameters.blank) if request.level == "word" else [quad]

@@ -13,7 +13,7 @@ from fcn_text.geometry import Array
 STRIP_HEIGHT = 32
 _LONGEST_STRIP = 2048
 _WIDTH_STEP = 64
-_BATCH_COLUMNS = 8192
+_BATCH = 16  # No more than a server's `max_batch_size`.
 
 
 def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
@@ -22,10 +22,10 @@ def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
     by_width = defaultdict(list)
     for index, width in enumerate(widths):
         by_width[-(-width // _WIDTH_STEP) * _WIDTH_STEP].append(index)
-    maps = {}
+    maps: dict[int, Array] = {}
     for padded, indices in by_width.items():
-        for start in range(0, len(indices), _BATCH_COLUMNS // padded):
-            chosen = indices[start : start + _BATCH_COLUMNS // padded]
+        for start in range(0, len(indices), _BATCH):
+            chosen = indices[start : start + _BATCH]
             strips = [resample.straighten(pixels, quads[i], widths[i], STRIP_HEIGHT) for i in chosen]
             batch = np.stack(
                 [np.pad(strip, ((0, 0), (0, padded - strip.shape[1]), (0, 0)), "edge") for strip in strips]
@@ -39,7 +39,7 @@ def extreme_points(chances: Array, least: float) -> tuple[Array, Array]:
     peaks = (chances >= cv2.dilate(chances, np.ones((9, 9), np.uint8))) & (chances > least)
     _, labels, _, points = cv2.connectedComponentsWithStats(peaks.view(np.uint8))  # A plateau is one point.
     scores = np.zeros(len(points))
-    scores[labels[peaks]] = chances[peaks]
+    scores[labels[peaks].astype(int)] = chances[peaks]
     order = np.argsort(points[1:, 0]) + 1
     return points[order], scores[order]
 

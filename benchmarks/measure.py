@@ -1,0 +1,88 @@
+"""What the benchmarks share: the data folder, scoring, timing and tables."""
+
+import os
+import random
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from fcn_text import images
+from fcn_text.data import public, synthetic
+from fcn_text.data.labels import Shape
+from fcn_text.evaluation import protocols, scores
+from fcn_text.geometry import Array
+
+DATA = flags.DEFINE_string("data", "data", "the folder that holds SET/train and SET/test for each public set")
+MODEL = flags.DEFINE_string("model", "fast", "a preset or a model folder")
+
+Examples = list[tuple[Array, list[Shape]]]
+RENDERED_SIZES = {"page": (1240, 1754), "screen": (1920, 1080), "subtitles": (1280, 720)}
+
+
+def folder(name: str, split: str = "test") -> Path:
+    if not (path := Path(DATA.value, name, split)).is_dir():
+        print(f"skipped: {path} is missing; docs/training.md says where to get it")
+        raise SystemExit
+    return path
+
+
+def decoded(name: str, split: str = "test") -> Examples:
+    """A public set's "test" or "validation" pictures as arrays, with their labels."""
+    found = public.read_public(name, Path(DATA.value), folder(name, "test" if split == "test" else "train").name)
+    pictures = (found if split == "test" else public.hold_out(found)[1]).pictures
+    return [(images.read(picture.path).pixels(), picture.shapes) for picture in pictures]
+
+
+def rendered(kind: str, count: int = 30) -> Examples:
+    """Clean synthetic pictures, in fonts that training never sees."""
+    fonts, rng = synthetic.Fonts(held_out=True), random.Random(kind)
+    scenes = (synthetic.render(rng, fonts, kind, size=RENDERED_SIZES[kind]) for _ in range(count))
+    return [(scene.pixels, scene.shapes["line"]) for scene in scenes]
+
+
+def score(examples: Examples, found: Iterable[list[Shape]], protocol: str = "iou") -> scores.Score:
+    return scores.total(
+        [protocols.match(labels, own, protocol) for (_, labels), own in zip(examples, found, strict=True)]
+    )
+
+
+def timed(work: Callable[[Any], Any], inputs: Sequence[Any]) -> tuple[list[Any], float]:
+    """The results, and the mean milliseconds for each input, after one call to warm up."""
+    work(inputs[0])
+    start = time.perf_counter()
+    results = [work(one) for one in inputs]
+    return results, 1000 * (time.perf_counter() - start) / len(inputs)
+
+
+def spawned(command: Sequence[object]) -> tuple[str, float, float]:
+    """A process's output, its seconds, and its peak resident megabytes."""
+    start, peak = time.perf_counter(), 0.0
+    read, write = os.pipe()
+    with subprocess.Popen([str(part) for part in command], stdout=write) as process, open(read, "rb") as pipe:
+        os.close(write)
+        os.set_blocking(read, False)
+        output = b""
+        # The kernel's own account at exit starts from the parent's size, so the high-water mark is read as it goes.
+        while process.poll() is None:
+            for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+                peak = int(line.split()[1]) / 1000 if line.startswith("VmHWM") else peak
+            output += pipe.read() or b""
+            time.sleep(0.01)
+        output += pipe.read() or b""
+    if process.returncode:
+        raise SystemExit(f"{command} failed")
+    return output.decode(), time.perf_counter() - start, peak
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    print("|" + "---|" * len(names))

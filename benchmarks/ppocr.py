@@ -1,0 +1,39 @@
+"""The peer: PP-OCRv6's small detector through rapidocr, tuned: OpenVINO, on a picture that we resize for it.
+
+As a command, it is the plain loop over a folder: python -m benchmarks.ppocr FOLDER
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+# OpenVINO's converter reports each import to its maker, unless its telemetry package is absent.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+from rapidocr import EngineType, RapidOCR  # noqa: E402
+
+BEST_SIDE = 960
+
+
+def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
+    """A function from BGR pixels and a longer side to quads and scores."""
+    settings = {"Det.engine_type": EngineType.OPENVINO, "Det.limit_side_len": 32, "Global.log_level": "critical"}
+    engine = RapidOCR(params=settings)
+
+    def detect(pixels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+        scale = side / max(pixels.shape)
+        result = engine(cv2.resize(pixels, None, fx=scale, fy=scale), use_det=True, use_cls=False, use_rec=False)
+        if getattr(result, "boxes", None) is None:
+            return np.zeros((0, 4, 2)), np.zeros(0)
+        return result.boxes / scale, np.array(result.scores)
+
+    return detect
+
+
+if __name__ == "__main__":
+    find = detector()
+    for path in sorted(Path(sys.argv[1]).iterdir()):
+        print(path, find(np.asarray(cv2.imread(str(path))), BEST_SIDE)[0].tolist())

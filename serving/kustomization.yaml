@@ -1,0 +1,9 @@
+# kubectl apply -k serving
+resources:
+  - kubernetes.yaml
+configMapGenerator:
+  - name: fcn-text-config
+    files:
+      - config/models.config
+      - config/batching.config
+      - config/monitoring.config

@@ -1,0 +1,47 @@
+import json
+import shutil
+
+import pytest
+
+from fcn_text import Detector, ModelError, manifest
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 2}, "upgrade fcn-text"),
+        ({"pipeline": "os.system"}, "is not one of"),
+        ({"pipeline": "zhang"}, "needs a text-block network"),
+        ({"parameters": {"area": "wide"}}, "area"),
+        ({"parameters": {"threshold": {"line": 0.5}}}, "threshold"),
+        ({"levels": []}, "levels"),
+        ({"networks": 3}, "not a usable model.json"),
+    ],
+)
+def test_a_damaged_model_names_its_fault(change, cause, tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps(json.loads(manifest.load("fast").dumps()) | change))
+    with pytest.raises(ModelError, match=cause):
+        Detector(tmp_path)
+
+
+def test_weights_that_are_a_pickle_are_refused_unread(models, tmp_path):
+    shutil.copytree(models["supervised"], tmp_path / "vgg")
+    (tmp_path / "vgg/text-block.safetensors").write_bytes(f"cos\nmkdir\n(V{tmp_path}/ran\ntR.".encode())
+    with pytest.raises(ModelError, match="not the weights"):
+        Detector(tmp_path / "vgg")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_missing_or_damaged_litert_file_is_named(tmp_path):
+    shutil.copy(manifest.SHIPPED / "fast/model.json", tmp_path)
+    with pytest.raises(ModelError, match="fast.tflite, is missing"):
+        Detector(tmp_path)
+    (tmp_path / "fast.tflite").write_text("version https://git-lfs")
+    with pytest.raises(ModelError, match="not this model's LiteRT file"):
+        Detector(tmp_path)
+
+
+def test_a_model_refuses_a_level_that_it_never_learned(tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps(json.loads(manifest.load("fast").dumps()) | {"levels": ["line"]}))
+    with pytest.raises(ModelError, match="trained to find lines"):
+        Detector(tmp_path, level="word")

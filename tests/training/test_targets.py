@@ -1,0 +1,61 @@
+import random
+
+import cv2
+import numpy as np
+import pytest
+
+from fcn_text import geometry
+from fcn_text.data.labels import Scene, Shape
+from fcn_text.training import crops, targets
+from fcn_text.training.tasks import TASKS
+
+BLANK = np.zeros((128, 256, 3), np.uint8)
+LINE = Shape(geometry.level_quad(40, 40, 200, 80))
+
+
+@pytest.mark.parametrize("crop", [crops.square, crops.strip])
+@pytest.mark.parametrize("seed", range(15))
+def test_labels_move_with_their_pixels(crop, seed):
+    quad = geometry.rectangles((900, 500), (500, 120), 0.3)
+    pixels = cv2.fillPoly(np.full((1200, 1600, 3), 90, np.uint8), [np.int32(quad)], (200, 0, 0))
+    view = crop(Scene(pixels, {"line": [Shape(quad)]}), random.Random(seed), 256)
+    red = (view.pixels[..., 0] > 145) & (view.pixels[..., 1] < 45)
+    truth = targets.text_block(view)["block"][..., 0] > 0.5
+    assert not cv2.erode(np.uint8(red ^ truth), np.ones((3, 3)), borderValue=0).any()
+
+
+def test_line_labels_teach_words_their_background_only():
+    word = targets.fast(Scene(BLANK, {"line": [LINE]}))["word"]
+    assert not word[..., 0].any()
+    assert (word[30, 60, 1], word[5, 5, 1]) == (0, 1)
+
+
+def test_tiny_and_illegible_text_is_in_the_block_map_and_teaches_no_kernel():
+    tiny, illegible = Shape(geometry.level_quad(40, 100, 200, 104)), Shape(LINE.points, ignore=True)
+    made = targets.fast(Scene(BLANK, {"line": [tiny, illegible]}))
+    assert made["block"][25, 30, 0] > 0.7
+    assert made["block"][15, 30, 0] == 1
+    assert made["line"][[51, 30], 60].tolist() == [[0, 0], [0, 0]]
+    assert np.exp(made["height"][25, 30, 0]) == pytest.approx(4, abs=0.1)
+
+
+def test_a_users_corner_order_teaches_no_way_up():
+    assert not targets.fast(Scene(BLANK, {"line": [LINE]}))["up"].any()
+
+
+def test_a_centroid_is_fifteen_percent_of_its_characters_height():
+    character = Shape(geometry.level_quad(40, 20, 100, 120))
+    truth = targets.centroid(Scene(BLANK, {"line": [], "character": [character]}))["centroid"][..., 0]
+    assert cv2.boundingRect(np.uint8(truth)) == pytest.approx((55, 55, 30, 30), abs=1)
+
+
+def test_red_stays_red_unless_hues_may_change():
+    scene = Scene(np.full((600, 600, 3), (200, 40, 40), np.uint8), {"line": []})
+
+    def reds(hues):
+        stacks = [TASKS["fast"].examples(scene, random.Random(seed), 64, 0, hues)["image"] for seed in range(10)]
+        middles = np.concatenate(stacks)[:, 32, 32].astype(int)
+        return middles[:, 0] > middles[:, 1:].max(1) + 15
+
+    assert reds(False).all()
+    assert not reds(True).all()
