@@ -50,7 +50,8 @@ def _redacted(examples: measure.Examples, results: list[Detections]) -> str:
             if not shape.ignore:
                 inside = cv2.fillPoly(np.zeros(mask.shape, np.uint8), [np.rint(shape.points).astype(np.int32)], 1)
                 shares.append(mask[inside > 0].mean())
-    return f"redaction covers nine tenths or more of {np.mean(np.array(shares) >= 0.9):.1%} of the boxes, and fills {np.mean(filled):.1%} of the area"
+    covered = np.mean(np.array(shares) >= 0.9)
+    return f"redaction hides nine tenths or more of {covered:.1%} of boxes, in {np.mean(filled):.1%} of the area"
 
 
 def main(_: list[str]) -> None:

@@ -35,7 +35,7 @@ def _write(folder: Path, count: int, fonts: Fonts) -> Path:
     return folder
 
 
-def main(_: list[str]) -> None:
+def main(_: object) -> None:
     command, fonts = (sys.executable, "-m", "fcn_text"), Fonts()
     with tempfile.TemporaryDirectory() as scratch:
         known, new = (_write(Path(scratch, name), 40, fonts) for name in ("known", "new"))

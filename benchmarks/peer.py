@@ -1,6 +1,5 @@
 """fcn-text beside PP-OCRv6 on MSRA-TD500 test, in one run: F, and time from decoded array to boxes."""
 
-import functools
 import statistics
 from typing import Any
 
@@ -25,8 +24,9 @@ def ours(examples: measure.Examples, size: Any) -> tuple[float, float]:
 
 
 def theirs(examples: measure.Examples, side: int) -> tuple[float, float]:
+    detect = ppocr.detector()
     swapped = [cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) for pixels, _ in examples]
-    found, milliseconds = measure.timed(functools.partial(ppocr.detector(), side=side), swapped)
+    found, milliseconds = measure.timed(lambda pixels: detect(pixels, side), swapped)
     return measure.score(examples, ([Shape(quad) for quad in quads] for quads, _ in found)).f, milliseconds
 
 
@@ -43,7 +43,7 @@ def _plot(photos: measure.Examples, default: tuple[float, float]) -> None:
     axes.set(xlabel="milliseconds a picture", ylabel="F (iou)", title="MSRA-TD500 test, by longer side", xlim=0)
     axes.legend(loc="lower right")
     axes.grid(alpha=0.3)
-    plt.savefig(PLOT.value, dpi=100)
+    plt.savefig(str(PLOT.value), dpi=100)
 
 
 def main(_: list[str]) -> None:

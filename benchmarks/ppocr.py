@@ -6,6 +6,7 @@ As a command, it is the plain loop over a folder: python -m benchmarks.ppocr FOL
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
 
     def detect(pixels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
         scale = side / max(pixels.shape)
-        result = engine(cv2.resize(pixels, None, fx=scale, fy=scale), use_det=True, use_cls=False, use_rec=False)
+        result: Any = engine(cv2.resize(pixels, None, fx=scale, fy=scale), use_det=True, use_cls=False, use_rec=False)
         if getattr(result, "boxes", None) is None:
             return np.zeros((0, 4, 2)), np.zeros(0)
         return result.boxes / scale, np.array(result.scores)

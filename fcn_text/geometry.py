@@ -59,6 +59,10 @@ def fit_rectangle(points: Array) -> tuple[Array, float, float, float]:
     return np.array(centre), long, short, math.radians((degrees + 90) % 180 - 90)
 
 
+def tightest_quad(points: Array) -> Array:
+    return bounding_quad(points, fit_rectangle(points)[3])
+
+
 def _axes(quads: Array) -> tuple[Array, Array]:
     a, b, c, d = (quads[..., corner, :] for corner in range(4))
     return (b - a + c - d) / 2, (d - a + c - b) / 2
@@ -164,6 +168,14 @@ def overlaps(first: Any, second: Any) -> dict[tuple[int, int], float]:
             if area := overlap(first[i], second[j]):
                 shared[i, j] = area
     return shared
+
+
+def covered(quads: Array, others: Array) -> Array:
+    """For each of (N, 4, 2) quads, the share of its area that lies on the others."""
+    shared = np.zeros(len(quads))
+    for (index, _), area in overlaps(quads, others).items():
+        shared[index] += area
+    return np.asarray(shared / sizes(quads).prod(-1))
 
 
 def connected(count: int, pairs: Any) -> list[list[int]]:

@@ -65,6 +65,8 @@ def _decoding(source: str | None) -> Iterator[None]:
         raise ImageError(source, f"not a picture in a known format ({', '.join(FORMATS)})") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise ImageError(source, _TOO_BIG) from None
+    except MemoryError:
+        raise ImageError(source, "too large for the memory that is free") from None
     except Exception as error:  # Decoders report damage with many types of exception.
         cause = getattr(error, "strerror", None) or f"damaged picture: {' '.join(str(error).split())}"
         raise ImageError(source, cause) from error
@@ -167,7 +169,7 @@ def name_of(source: Any) -> str | None:
 
 def _opened(source: Source) -> IO[bytes]:
     if isinstance(source, str | os.PathLike):
-        return open(source, "rb")
+        return open(source, "rb") if os.path.isfile(source) else io.BytesIO(Path(source).read_bytes())  # A pipe.
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
     if hasattr(source, "read") and isinstance(content := source.read(), bytes):
@@ -237,10 +239,14 @@ def stored_to_displayed(path: Path) -> Array:
     return np.array([y, x] if orientation in (5, 6, 7, 8) else [x, y])
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def find(folder: Path) -> list[Path]:
     """The pictures in a folder and below it, sorted. Hidden files and folders are passed over."""
     found = []
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if name[0] != "." and Path(name).suffix.lower() in SUFFIXES]
     return sorted(found)

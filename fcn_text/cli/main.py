@@ -85,6 +85,9 @@ def main(arguments: list[str] | None = None) -> int:
     except Error as error:
         print(f"fcn-text: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except MemoryError:
+        print("fcn-text: out of memory", file=sys.stderr)
+        return 1
     except OSError as error:
         print(f"fcn-text: {f'{error.filename}: {error.strerror}' if error.filename else error}", file=sys.stderr)
         return 1

@@ -60,7 +60,9 @@ class Settings:
     ) -> tuple[Candidates, float]:
         """A model's candidates in a picture, and the threshold to cut them at."""
         pipeline, parameters = pipelines.configure(model)
-        request = Request(self.level_for(model), None if self.size == "auto" else int(self.size), stages)
+        request = Request(
+            self.level_for(model), tuple(model.networks), None if self.size == "auto" else int(self.size), stages
+        )
         threshold = parameters.threshold[request.level] if self.threshold is None else self.threshold
         return pipeline.detect(picture, run, parameters, request), threshold
 

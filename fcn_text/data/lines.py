@@ -60,5 +60,4 @@ def _between(a: Array, b: Array, reach: float) -> Array:
 def _join(words: list[Shape]) -> Shape:
     if len(words) == 1:
         return words[0]
-    points = np.concatenate([word.points for word in words])
-    return Shape(geometry.bounding_quad(points, geometry.fit_rectangle(points)[3]))
+    return Shape(geometry.tightest_quad(np.concatenate([word.points for word in words])))

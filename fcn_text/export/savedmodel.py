@@ -90,7 +90,7 @@ def write(model: Manifest, folder: Path, float16: bool = False) -> None:
         maps = networks.predictor(networks.load(model, name), network.outputs)(sample)
         expected[protocol.signature(name)] = {"image": sample}, maps
         expected[protocol.signature(name, padded=True)] = protocol.padded_inputs(sample), maps
-        usual = np.zeros((1, 32, 256, 3) if name == "centroid" else (1, 480, 640, 3), np.uint8)
+        usual = np.zeros((1, 32, 256, 3) if name in ("centroid", "upright") else (1, 480, 640, 3), np.uint8)
         warm_ups.append((protocol.signature(name, padded=True), protocol.padded_inputs(usual)))
     archive.add_endpoint(
         protocol.DESCRIBE,

@@ -22,7 +22,7 @@ from fcn_text.training.tasks import Task
 REAL_DAMAGE = 0.12
 SYNTHETIC_DAMAGE = 0.35
 _SHUFFLED_RECORDS = 128
-_SHUFFLED_CROPS = 192
+_SHUFFLED_SCENES = 48
 
 
 @dataclass(frozen=True)
@@ -88,5 +88,9 @@ def crops(mix: Mix, task: Task, side: int, seed: int, threads: int = tf.data.AUT
             photos = tf.data.Dataset.sample_from_datasets([_records(b, seed + 99) for b, _ in mix.sets], own, seed + 3)
         streams.append(cropped(photos, rendered, 2))
         shares.append(mix.synthetic)
-    examples = tf.data.Dataset.sample_from_datasets(streams, shares, seed + 4).unbatch().shuffle(_SHUFFLED_CROPS, seed)
+    examples = (
+        tf.data.Dataset.sample_from_datasets(streams, shares, seed + 4)
+        .unbatch()
+        .shuffle(_SHUFFLED_SCENES * task.crops_a_scene, seed)
+    )
     return examples.map(lambda example: (example["image"], {k: v for k, v in example.items() if k != "image"}))

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import shutil
 import tempfile
 from typing import Any
 
@@ -31,26 +30,28 @@ from fcn_text.training.validation import validate
 from fcn_text.training.workspace import Workspace
 
 _CALIBRATION_CROPS = 96
+_FAST = ("fast", "upright")  # The networks of the `fast` pipeline, which run in int8.
 
 
 def _plan(recipe: Recipe, sources: Sources, start: Manifest | None) -> Manifest:
     """The model that the run will write. It keeps its start's other network and parameters, where they belong."""
     inherited = start.networks if start else {}
-    if inherited and ("fast" in inherited) != (recipe.network == "fast"):
+    if inherited and (start and start.pipeline == "fast") != (recipe.network in _FAST):
         raise UsageError(f"--init={recipe.start} has nothing that a {recipe.network} network can start from")
     architecture = networks.ARCHITECTURES[recipe.network]
     own = inherited.get(recipe.network) or Network(
         recipe.network, list(architecture.outputs), architecture.stride, {}, {"width": recipe.width}
     )
+    kinds = {"weights": "safetensors", "litert": "tflite"} if recipe.network in _FAST else {"weights": "safetensors"}
     planned = {
-        name: dataclasses.replace(one, files={"weights": f"{name}.safetensors"})
+        name: dataclasses.replace(one, files={kind: f"{name}.{suffix}" for kind, suffix in kinds.items()})
         for name, one in {**inherited, recipe.network: own}.items()
     }
-    pipeline = "fast" if "fast" in planned else "zhang" if "centroid" in planned else "supervised"
+    pipeline = "fast" if recipe.network in _FAST else "zhang" if "centroid" in planned else "supervised"
     parameters = vars(pipelines.PIPELINES[pipeline].parameters()) | (
         start.parameters if start and start.pipeline == pipeline else {}
     )
-    levels = sources.levels if pipeline == "fast" else list(manifest.LEVELS)
+    levels = sources.levels if recipe.network == "fast" else start.levels if start else list(manifest.LEVELS)
     data = list(dict.fromkeys((start.data if start else []) + sources.names))
     return Manifest(pipeline, parameters, levels, data, planned)
 
@@ -58,7 +59,7 @@ def _plan(recipe: Recipe, sources: Sources, start: Manifest | None) -> Manifest:
 def _begin(network: keras.Model, recipe: Recipe, start: Manifest | None) -> None:
     if start and recipe.network in start.networks:
         networks.load_weights(network, start.file(recipe.network, "weights"))
-    elif recipe.start != "random" and recipe.width == 1:
+    elif recipe.start != "random" and recipe.width == 1 and recipe.network != "upright":
         imagenet.start(network)
 
 
@@ -68,16 +69,16 @@ def _publish(
     """Writes the best weights, converts them, fits thresholds on what users will run, and last of all `model.json`."""
     model = dataclasses.replace(plan, folder=space.output)
     for name, network in model.networks.items():
-        with files.atomic(space.output / network.files["weights"]) as temporary:
-            shutil.copyfile(start.file(name, "weights") if start and name != recipe.network else space.best, temporary)
-    if model.pipeline == "fast":
-        say("converting to int8")
-        samples = [image for image, _ in crops.take(_CALIBRATION_CROPS).as_numpy_iterator()]
-        network = model.networks["fast"]
-        files.write(
-            space.output / "fast.tflite", litert.convert(networks.load(model, "fast"), network.outputs, samples)
-        )
-        network.files["litert"] = "fast.tflite"
+        for kind, file in network.files.items():
+            if start and name != recipe.network:
+                content = start.file(name, kind).read_bytes()
+            elif kind == "weights":
+                content = space.best.read_bytes()
+            else:
+                say("converting to int8")
+                samples = [image for image, _ in crops.take(_CALIBRATION_CROPS).as_numpy_iterator()]
+                content = litert.convert(networks.load(model, name), network.outputs, samples)
+            files.write(space.output / file, content)
     if sets:
         if model.pipeline == "fast":
             outcome, _ = LiteRT(model, machine.cores()).lend(lambda _, run: validate(model, run, sets), alone=True)
@@ -87,7 +88,7 @@ def _publish(
         model.parameters["threshold"] = model.parameters["threshold"] | outcome.thresholds
         say(f"validation after: {summary(outcome)}, at thresholds {outcome.thresholds}")
     else:
-        say("not validated: that needs held-out pictures, and every network of the pipeline")
+        say("not validated: that needs held-out pictures, a whole pipeline, and a network that affects F")
     model.save()
     space.tidy()
 

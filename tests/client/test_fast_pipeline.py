@@ -8,9 +8,11 @@ import pytest
 from fcn_text import detect_with, geometry
 from fcn_text.client.pipelines import base
 from fcn_text.data.labels import Scene, Shape
+from fcn_text.manifest import Manifest
 from fcn_text.training import targets
 
 BLANK = np.zeros((320, 320, 3), np.uint8)
+MODEL = Manifest("fast", {}, ["line"], [], {"fast": None})
 
 
 def found_from(quads, oriented=True):
@@ -18,7 +20,7 @@ def found_from(quads, oriented=True):
         packed = targets.fast(Scene(batch[0], {"line": [Shape(quad, oriented=oriented) for quad in quads]}))
         return {name: one[None, ..., : one.shape[-1] // 2].astype(np.float32) for name, one in packed.items()}
 
-    return detect_with(run, "fast", BLANK, size=320)
+    return detect_with(run, MODEL, BLANK, size=320)
 
 
 @pytest.mark.parametrize("seed", range(24))

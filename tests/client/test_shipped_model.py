@@ -2,6 +2,8 @@
 
 import io
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,6 +12,7 @@ from PIL import Image
 
 from fcn_text import Detector, ImageError, UsageError, geometry
 from tests import pictures
+from tests.machine import ROOT
 
 SIGN, QUADS = pictures.sign()
 
@@ -148,6 +151,20 @@ def test_many_come_lazily_in_order_with_errors_in_their_turn(detector):
     errors = []
     assert [len(found) for found in detector.detect_many([b"junk", SIGN], on_error=errors.append)] == [3]
     assert len(errors) == 1
+
+
+def test_a_forked_child_may_use_its_parents_detector():
+    code = """
+import os, sys, fcn_text
+detector = fcn_text.Detector()
+count = len(detector.detect(sys.argv[1]))
+if os.fork():
+    print(count, os.waitstatus_to_exitcode(os.wait()[1]))
+else:
+    sys.exit(len(detector.detect(sys.argv[1])))
+"""
+    parent, child = subprocess.check_output([sys.executable, "-c", code, ROOT / "docs/demo.jpg"], timeout=60).split()
+    assert int(parent) == int(child) > 5
 
 
 def test_threads_may_share_a_detector(detector):

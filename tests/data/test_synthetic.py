@@ -69,3 +69,5 @@ def test_synth_writes_a_folder_that_reads_as_labels_and_overwrites_nothing(tmp_p
     assert cli(*line) == (0, "", "")
     assert [len(picture.shapes) > 5 for picture in read_folder(tmp_path).pictures] == [True] * 3
     assert cli(*line)[0] == 2
+    assert cli("synth", f"--output={tmp_path}/over", "--count=3", "--kind=street", f"--backgrounds={tmp_path}")[0] == 0
+    assert all(any(shape.ignore for shape in picture.shapes) for picture in read_folder(tmp_path / "over").pictures)

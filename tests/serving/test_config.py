@@ -6,7 +6,7 @@ import yaml
 from google.protobuf import text_format
 from tensorflow_serving.config import model_server_config_pb2
 
-from fcn_text.client.pipelines.zhang import centroids
+from fcn_text.client.pipelines.base import BATCH
 from tests.machine import ROOT
 from tests.serving.configs import BatchingParameters, MonitoringConfig
 
@@ -24,7 +24,7 @@ def test_configs_parse():
     )
     batching = parsed("batching.config", BatchingParameters())
     assert batching.pad_variable_length_inputs
-    assert batching.max_batch_size.value >= centroids._BATCH
+    assert batching.max_batch_size.value >= BATCH
 
 
 def test_ports_are_on_loopback_and_kubernetes_runs_the_same_server():

@@ -103,6 +103,15 @@ def test_faults_are_reported_before_anything_is_written(data, tmp_path, cli):
     assert [one.name for one in tmp_path.iterdir()] == ["notes.txt"]
 
 
+def test_a_damaged_picture_is_named_in_one_line(tmp_path, cli):
+    picture = labelled(tmp_path / "data", 4) / "2.png"
+    picture.write_bytes(picture.read_bytes()[:600])
+    (tmp_path / "data/2.json").write_text('{"shapes": []}')
+    status, _, err = cli("train", f"--data={tmp_path}/data", f"--output={tmp_path}/out", *TINY)
+    assert status == 1
+    assert err.splitlines()[-1].startswith(f"fcn-text: {picture}: damaged picture")
+
+
 @pytest.fixture(scope="module")
 def public_root(tmp_path_factory):
     root = tmp_path_factory.mktemp("public")

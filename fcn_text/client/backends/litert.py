@@ -1,7 +1,11 @@
 """The default backend: int8 networks on the processor, through LiteRT and XNNPACK."""
 
+import collections
+import ctypes
 import functools
+import os
 import threading
+import weakref
 from collections.abc import Callable
 
 import numpy as np
@@ -15,15 +19,16 @@ from fcn_text.geometry import Array
 from fcn_text.manifest import Manifest
 
 _MOST_WORKERS = 8
-# An interpreter holds its own packed weights and buffers, so few are kept beyond those at work.
-_SPARE = 2
+# Each interpreter holds its own packed weights and buffers, so only the usual shapes keep one each.
+_SHAPES_KEPT = 3
+# Smaller inputs are cheap to reshape for, and share an interpreter so that they push out none of those.
+_SMALL_PIXELS = 150_000
 
 
 class _Network:
     """One interpreter. It serves one thread at a time, and a change of shape costs it a few milliseconds."""
 
     def __init__(self, model: Manifest, name: str, threads: int) -> None:
-        self.kind = (name, threads)
         self.shape: tuple[int, ...] = ()
         path = model.file(name, "litert")
         try:
@@ -70,30 +75,47 @@ class LiteRT:
     def __init__(self, model: Manifest, threads: int) -> None:
         self._model, self._threads = model, threads
         self.workers = min(threads, _MOST_WORKERS)
-        self._idle: list[_Network] = []  # Least recently used first.
+        self._start()
+        with machine.hushed():  # XNNPACK announces itself at a process's first allocation.
+            for name in model.networks:
+                self._idle[name, threads, False].append(_Network(model, name, threads))
+        _living.add(self)
+
+    def _start(self) -> None:
+        # By network, threads and largeness; least recently used first.
+        self._idle: dict[tuple[str, int, bool], list[_Network]] = collections.defaultdict(list)
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(self.workers)
-        for name in model.networks:
-            with machine.hushed():  # XNNPACK announces itself at a process's first allocation.
-                self._idle.append(_Network(model, name, threads))
-
-    def _take(self, name: str, threads: int, shape: tuple[int, ...]) -> _Network:
-        with self._lock:
-            fitting = [network for network in self._idle if network.kind == (name, threads)]
-            ready = [network for network in fitting if network.shape == shape]
-            if ready or len(fitting) >= _SPARE:
-                self._idle.remove(network := (ready or fitting)[0])
-                return network
-            del self._idle[: 1 - self.workers - _SPARE or None]
-        return _Network(self._model, name, threads)
 
     def _run(self, threads: int, name: str, batch: Array) -> Maps:
+        large = batch[..., 0].size > _SMALL_PIXELS
         with self._turns:
-            network = self._take(name, threads, batch.shape)
+            with self._lock:
+                idle = self._idle[name, threads, large]
+                network = next((one for one in idle if one.shape == batch.shape), None)
+                if not network and len(idle) >= (_SHAPES_KEPT if large else 1):
+                    network = idle[0]
+                if network:
+                    idle.remove(network)
+            network = network or _Network(self._model, name, threads)
             maps = network(batch)
             with self._lock:
-                self._idle.append(network)
+                idle.append(network)
         return maps
 
     def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, None]:
         return job(self._model, functools.partial(self._run, self._threads // (1 if alone else self.workers))), None
+
+
+_living: weakref.WeakSet[LiteRT] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    """A forked child has none of XNNPACK's threads: using its parent's interpreters, or freeing them, would hang."""
+    for backend in _living:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(backend._idle))
+        backend._start()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

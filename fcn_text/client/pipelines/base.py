@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fcn_text.geometry import Array
 
@@ -14,6 +15,7 @@ Maps = dict[str, Array]
 Run = Callable[[str, Array], Maps]
 
 STRIDE = 32
+BATCH = 16  # The most strips in one call, which a server's `max_batch_size` must allow.
 # Larger inputs go in tiles, so that memory stays bounded. Each tile sees this much beyond what it gives.
 TILE = 1024
 TILE_CONTEXT = 64
@@ -22,6 +24,7 @@ TILE_CONTEXT = 64
 @dataclass(frozen=True)
 class Request:
     level: str
+    networks: tuple[str, ...] = ()  # Those that the model has.
     size: int | None = None  # The longer side that the network sees. None lets the pipeline choose.
     # If given, receives each stage by name: an (H, W) map over the whole picture, or (N, 4, 2) quads.
     stages: dict[str, Array] | None = None
@@ -36,7 +39,7 @@ class Cover:
     """Where there may be text, however small, in part of a picture."""
 
     mask: Array  # (h, w) bool
-    window: tuple[float, float, float, float]  # The left, top, right and bottom that the mask spans.
+    window: ArrayLike  # The left, top, right and bottom that the mask spans.
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,10 @@ def icdar(shapes: list[Shape]) -> str:
     """Whole pixels, as the competition's scripts need, and the text if there is any."""
     lines = []
     for shape in shapes:
+        quad = shape.points if len(shape.points) == 4 else geometry.tightest_quad(shape.points)
         text = "###" if shape.ignore else '"{}"'.format(shape.text.replace('"', '""')) if shape.text else None
         lines.append(
-            ",".join([*(str(round(number)) for number in shape.points.ravel().tolist()), *filter(None, [text])]) + "\n"
+            ",".join([*(str(round(number)) for number in quad.ravel().tolist()), *filter(None, [text])]) + "\n"
         )
     return "".join(lines)
 

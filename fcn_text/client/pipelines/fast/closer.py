@@ -1,77 +1,97 @@
-"""The closer look: where text is too small to outline, and which boxes stand once it has been enlarged."""
-
-from dataclasses import dataclass
+"""The closer look, for text too small to outline: where to look, and which boxes stand afterwards."""
 
 import cv2
 import numpy as np
 
 from fcn_text import geometry
-from fcn_text.client.pipelines.base import Maps
-from fcn_text.client.pipelines.fast.kernels import MAP_STRIDE, Boxes
+from fcn_text.client.pipelines.fast.kernels import Boxes
 from fcn_text.client.pipelines.fast.parameters import Parameters
+from fcn_text.client.pipelines.fast.view import View, Viewer
 from fcn_text.geometry import Array
 
-_FAINT = 0.2  # A window takes in all of a block down to this, so that it cuts no line.
+_FAINT = 0.15  # A window takes in all of a block down to this, so that it seldom cuts a line.
 _CONTEXT_CELLS = 4
+_LEAST_ZOOM = 1.3  # A look that enlarges less than this shows nothing new.
+_MOST_WIDENINGS = 2
+_OUTWARD = np.array([-1, -1, 1, 1])
 
 
-@dataclass(frozen=True)
-class Window:
-    bounds: Array  # left, top, right, bottom
-    zoom: float
+def _area(bounds: Array) -> Array:
+    return np.asarray(np.prod(bounds[..., 2:] - bounds[..., :2], axis=-1))
 
 
-def _merged(bounds: Array, shape: tuple[int, ...]) -> Array:
-    """Rectangles of cells, with those that touch replaced by one around them, until none do."""
+def _merged(windows: Array, shape: tuple[int, ...]) -> Array:
+    """(N, 4) rectangles of cells, with those that touch replaced by one around them, until none do."""
+    windows = windows.clip(0, shape[::-1] * 2)
     while True:
         canvas = np.zeros(shape, np.uint8)
-        for left, top, right, bottom in bounds.tolist():
+        for left, top, right, bottom in windows.tolist():
             canvas[top:bottom, left:right] = 1
         found = cv2.connectedComponentsWithStats(canvas)[2][1:]
-        if len(found) == len(bounds):
-            return bounds
-        bounds = np.c_[found[:, :2], found[:, :2] + found[:, 2:4]]
+        if len(found) == len(windows):
+            break
+        windows = np.c_[found[:, :2], found[:, :2] + found[:, 2:4]]
+    around = np.r_[windows[:, :2].min(0), windows[:, 2:].max(0)]
+    # One window that costs little more than all of these misses nothing between them.
+    return around[None] if _area(windows).sum() > 0.4 * _area(around) else windows
 
 
-def windows(maps: Maps, parameters: Parameters) -> list[Window]:
-    """The parts of a view that hold small text, in its pixels. None overlaps another."""
-    block, heights = maps["block"][..., 0], maps["height"][..., 0]
-    small = (block > parameters.small_threshold) & (heights < np.log(parameters.small_height))
-    if np.count_nonzero(small) < parameters.small_cells:
-        return []
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((block > _FAINT).view(np.uint8))
+def _windows(view: View, small: Array, parameters: Parameters) -> Array:
+    """(N, 4) rectangles of cells around the blocks that hold small text."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(
+        (view.block > min(_FAINT, parameters.small_threshold)).view(np.uint8)
+    )
     cells = np.bincount(labels[small], minlength=count)
-    if cells.max() < parameters.small_cells:
-        return []
-    # Once a picture is known to hold small text, its short words are worth the look too.
+    # Once a picture is known to hold much small text, its short words are worth the look too.
     chosen = stats[cells >= (1 if cells.sum() > 20 * parameters.small_cells else parameters.small_cells)]
-    bounds = np.c_[chosen[:, :2] - _CONTEXT_CELLS, chosen[:, :2] + chosen[:, 2:4] + _CONTEXT_CELLS]
-    bounds = _merged(bounds.clip(0, block.shape[::-1] * 2), block.shape)
-    around = np.r_[bounds[:, :2].min(0), bounds[:, 2:].max(0)][None]
-    if np.prod(bounds[:, 2:] - bounds[:, :2], axis=1).sum() > 0.5 * np.prod(around[:, 2:] - around[:, :2]):
-        bounds = around  # One window costs little more than these, and misses nothing between them.
-    found = []
-    for left, top, right, bottom in bounds.tolist():
-        own = np.s_[top:bottom, left:right]
-        zoom = parameters.wanted_height / np.exp(np.median(heights[own][small[own]]))
-        found.append(Window(np.array([left, top, right, bottom]) * MAP_STRIDE, float(zoom)))
-    return found
+    windows = np.c_[chosen[:, :2], chosen[:, :2] + chosen[:, 2:4]] + _CONTEXT_CELLS * _OUTWARD
+    return _merged(windows, small.shape) if len(windows) else windows
 
 
-def _mostly_on(boxes: Boxes, others: Boxes) -> Array:
-    """Which boxes lie more than half on the others."""
-    shared = np.zeros(len(boxes.quads))
-    for (index, _), area in geometry.overlaps(boxes.quads, others.quads).items():
-        shared[index] += area
-    return np.asarray(shared > 0.5 * geometry.sizes(boxes.quads).prod(-1))
+def _cut_sides(near: View, far: View, parameters: Parameters) -> Array:
+    """Which of a window's four sides its text runs into, where there is more to see beyond."""
+    boxes = near.boxes[
+        (near.boxes.scores >= parameters.trusted_score) & (near.boxes.heights * far.scale < parameters.trusted_height)
+    ]
+    reach = np.c_[boxes.quads.min(1), boxes.quads.max(1)] * _OUTWARD + boxes.heights[:, None]
+    return np.asarray((reach > near.bounds * _OUTWARD).any(0) & ((far.bounds - near.bounds) * _OUTWARD > 1))
 
 
-def reconcile(far: Boxes, near: Boxes, seen: list[Array], scale: float, parameters: Parameters) -> Boxes:
-    """Joins a view's boxes at `scale` with those of closer looks at the `seen` bounds, in the picture's pixels."""
-    trusted = (far.heights * scale >= parameters.trusted_height) & (far.scores >= parameters.trusted_score)
-    # A line that a window cut through was not seen whole, so the far box stands.
-    spans = np.stack([(far.quads[:, 0] + far.quads[:, 3]) / 2, (far.quads[:, 1] + far.quads[:, 2]) / 2], axis=1)
-    spans += 0.1 * (spans[:, ::-1] - spans)
-    whole = np.any([((spans >= bounds[:2]) & (spans <= bounds[2:])).all((1, 2)) for bounds in seen], axis=0)
-    kept = far[trusted | ~whole]
-    return Boxes.joined([kept, near[~_mostly_on(near, kept[kept.scores >= parameters.trusted_score])]])
+def _reconcile(far: View, near: Boxes, seen: list[Array], parameters: Parameters) -> Boxes:
+    boxes = far.boxes
+    trusted = (boxes.heights * far.scale >= parameters.trusted_height) & (boxes.scores >= parameters.trusted_score)
+    # A box that reaches well out of every window was not seen whole, so it stands too.
+    cores = 0.7 * boxes.quads + 0.3 * boxes.quads.mean(1, keepdims=True)
+    whole = np.any([((cores >= bounds[:2]) & (cores <= bounds[2:])).all((1, 2)) for bounds in seen], axis=0)
+    kept = boxes[trusted | ~whole]
+    sure = kept[kept.scores >= parameters.trusted_score]
+    near = near[geometry.covered(near.quads, sure.quads) <= 0.5]
+    doubted = (kept.scores < parameters.trusted_score) & (geometry.covered(kept.quads, near.quads) > 0.3)
+    return Boxes.joined([kept[~doubted], near])
+
+
+def refine(viewer: Viewer, far: View, depth: int = 2) -> Boxes:
+    """A view's boxes, with its small text looked at again, up to `depth` times over."""
+    parameters = viewer.parameters
+    if not depth or far.scale * _LEAST_ZOOM > parameters.most_zoom:
+        return far.boxes
+    small = (far.block > parameters.small_threshold) & (far.log_heights < np.log(parameters.small_height))
+    if np.count_nonzero(small) < parameters.small_cells or not len(windows := _windows(far, small, parameters)):
+        return far.boxes
+
+    def see(window: Array) -> View:
+        own = np.s_[window[1] : window[3], window[0] : window[2]]
+        zoom = parameters.wanted_height / np.exp(np.median(far.log_heights[own][small[own]]))
+        return viewer.see(far.located(window), min(far.scale * float(zoom), parameters.most_zoom))
+
+    views: dict[bytes, View] = {}
+    for widening in range(_MOST_WIDENINGS + 1):
+        views = {window.tobytes(): views.get(window.tobytes()) or see(window) for window in windows}
+        cut = np.array([_cut_sides(view, far, parameters) for view in views.values()])
+        if not cut.any() or widening == _MOST_WIDENINGS:
+            break
+        # Faint print shows only in patches from afar. A window doubles where it cut text, and then goes all the way.
+        steps = np.tile(windows[:, 2:] - windows[:, :2], 2) if widening == 0 else max(small.shape)
+        windows = _merged(windows + cut * steps * _OUTWARD, small.shape)
+    near = Boxes.joined([refine(viewer, view, depth - 1) for view in views.values()])
+    return _reconcile(far, near, [view.bounds for view in views.values()], parameters)

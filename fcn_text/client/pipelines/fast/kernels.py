@@ -16,9 +16,6 @@ KERNEL_STRIDE = 2
 MAP_STRIDE = 4
 # A box less than this many times as long as it is thick has no direction of its own.
 _STUBBY = 1.7
-# What the picture's dominant direction, and plain uprightness, count for against a box's own `up`.
-_DOMINANT_PULL = 0.6
-_UPRIGHT_PULL = 0.15
 
 
 @dataclass(frozen=True)
@@ -36,23 +33,15 @@ class Boxes:
         return Boxes(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
 
-def dominant_direction(boxes: Boxes) -> float:
-    """The angle at which most of the text reads. Long, sure boxes count most."""
-    weights = boxes.scores**4 * geometry.sizes(boxes.quads).max(-1) / boxes.heights
-    x, y = weights @ boxes.ups + (0, -2 * _UPRIGHT_PULL)
-    rough = math.atan2(x, -y)
-    # The boxes' own sides give the angle far more finely than `up` does.
-    offsets = geometry.wrap(geometry.angles(boxes.quads) - rough, math.pi / 2)
-    near = abs(offsets) < math.radians(20)
-    return rough + float(np.average(offsets[near], weights=weights[near] ** 2)) if near.any() else rough
-
-
-def upright(boxes: Boxes, direction: float) -> Array:
-    """The quads, each starting at its text's top-left. A box that is unsure follows the dominant direction."""
-    lengths = geometry.sizes(boxes.quads).max(-1) / boxes.heights
-    ups = boxes.ups * np.minimum(lengths / 3, 1)[:, None] - _DOMINANT_PULL * geometry.turn(geometry.unit(direction))
-    turns = np.rint((np.arctan2(ups[:, 0], -ups[:, 1]) - geometry.angles(boxes.quads)) / (math.pi / 2)).astype(int)
-    return np.take_along_axis(boxes.quads, (np.arange(4) + turns[:, None])[..., None] % 4, axis=1)
+def dominant_axis(boxes: Boxes) -> float:
+    """The angle, within 45 degrees of level, along or across which the long, sure boxes run."""
+    weights = boxes.scores**4 * (geometry.sizes(boxes.quads).max(-1) / boxes.heights) ** 2
+    angles = geometry.angles(boxes.quads)
+    x, y = weights @ geometry.unit(4 * angles)
+    rough = math.atan2(y, x) / 4
+    offsets = geometry.wrap(angles - rough, math.pi / 2)
+    near = abs(offsets) < math.radians(12)
+    return rough + float(np.average(offsets[near], weights=weights[near])) if near.any() else rough
 
 
 def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
@@ -103,8 +92,5 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     boxes = measure(angles)
     long, short = geometry.sizes(boxes.quads).T
     if (stubby := long < _STUBBY * short).any():
-        direction = dominant_direction(boxes[~stubby])
-        own = np.arctan2(ups[:, 0], -ups[:, 1])
-        apart = (abs(geometry.wrap(own - direction, math.pi / 2)) > math.radians(15)) & (np.hypot(*ups.T) > 0.5)
-        boxes = measure(np.where(stubby, np.where(apart, own, direction), angles))
+        boxes = measure(np.where(stubby, dominant_axis(boxes[~stubby]), angles))
     return boxes

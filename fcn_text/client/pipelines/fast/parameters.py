@@ -20,4 +20,6 @@ class Parameters:
     wanted_height: float = 15.0  # The closer look enlarges text to this height,
     most_zoom: float = 2.5  # but not past this many times the picture's own size.
     trusted_height: float = 14.0  # A closer look does not replace a box this tall,
-    trusted_score: float = 0.7  # if it scores this well.
+    trusted_score: float = 0.75  # if it scores this well.
+    large_height: float = 90.0  # Taller text calls for a step back,
+    back_zoom: float = 0.3  # to this share of the first pass's scale.

@@ -11,8 +11,10 @@ from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.geometry import Array
 from fcn_text.images import Picture
 
-# Components and strips are taken from a copy at most this many times the size of the largest map.
-_DETAIL = 1.6
+
+def detail(picture: Picture, sides: list[int]) -> Array:
+    """The copy that components and strips are taken from: somewhat finer than the largest map."""
+    return blocks.scaled(picture, min(round(1.6 * max(sides)), max(picture.width, picture.height)))
 
 
 def line_candidates(grey: Array, salient: Array, parameters: Parameters, request: Request, shown: Array) -> Array:
@@ -45,7 +47,7 @@ def line_candidates(grey: Array, salient: Array, parameters: Parameters, request
 
 def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
     sides = blocks.sides(parameters.scales, request)
-    pixels = blocks.scaled(picture, min(round(_DETAIL * max(sides)), max(picture.width, picture.height)))
+    pixels = detail(picture, sides)
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     maps = [blocks.salient_map(picture, run, side, request) for side in sides]
     step = np.array([picture.width, picture.height]) / grey.shape[::-1]

@@ -6,14 +6,13 @@ import cv2
 import numpy as np
 
 from fcn_text import geometry, resample
-from fcn_text.client.pipelines.base import Run
+from fcn_text.client.pipelines.base import BATCH, Run
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.geometry import Array
 
 STRIP_HEIGHT = 32
 _LONGEST_STRIP = 2048
 _WIDTH_STEP = 64
-_BATCH = 16  # No more than a server's `max_batch_size`.
 
 
 def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
@@ -24,8 +23,8 @@ def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
         by_width[-(-width // _WIDTH_STEP) * _WIDTH_STEP].append(index)
     maps: dict[int, Array] = {}
     for padded, indices in by_width.items():
-        for start in range(0, len(indices), _BATCH):
-            chosen = indices[start : start + _BATCH]
+        for start in range(0, len(indices), BATCH):
+            chosen = indices[start : start + BATCH]
             strips = [resample.straighten(pixels, quads[i], widths[i], STRIP_HEIGHT) for i in chosen]
             batch = np.stack(
                 [np.pad(strip, ((0, 0), (0, padded - strip.shape[1]), (0, 0)), "edge") for strip in strips]
