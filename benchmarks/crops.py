@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import cv2
-from absl import app, flags
+from absl import app, flags, logging
 
 from benchmarks import measure
 from fcn_text import machine
@@ -33,6 +33,7 @@ def main(_: list[str]) -> None:
         return public.read_public(name, Path(measure.DATA.value), measure.folder(name, "train").name)
 
     cv2.setNumThreads(1)
+    logging.set_verbosity(logging.ERROR)
     with tempfile.TemporaryDirectory() as cache:
         if PICTURES.value:
             some = read("icdar2015")

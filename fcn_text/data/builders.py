@@ -9,10 +9,14 @@ from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
+from tensorflow_datasets.core import shuffle
 
 from fcn_text.data import public, records
 from fcn_text.data.formats import Folder, read_folder
 from fcn_text.errors import LabelError
+
+# Preparing a set shuffles it in memory up to this size, which is a gigabyte by default, and on disk past it.
+shuffle.MAX_MEM_BUFFER_SIZE = 128 << 20
 
 
 def fingerprint(splits: dict[str, Folder]) -> str:
