@@ -73,7 +73,7 @@ def sweep(made: list[tuple[Array, list[Array], list[Shape], float]], changes: li
 
 
 def main(_: list[str]) -> None:
-    sweep(scenes(), [{}, *({"t1": t1} for t1 in (0.001, 0.01, 0.02)), *({"t2": t2} for t2 in (2, 5))])
+    sweep(scenes(), [{}, *({"t1": t1} for t1 in (0.001, 0.01, 0.02)), *({"t2": t2} for t2 in (2.0, 5.0))])
 
 
 if __name__ == "__main__":

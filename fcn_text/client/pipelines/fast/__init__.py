@@ -1,5 +1,6 @@
 """The `fast` pipeline: one pass over the whole picture, and more only where its text is very small or very large."""
 
+import dataclasses
 import math
 
 from fcn_text.client.pipelines.base import Candidates, Request, Run
@@ -23,6 +24,8 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     request.show("kernels", first.kernels)
     request.show("first pass", first.boxes.quads)
     boxes = first.boxes if request.size else farther.refine(viewer, first, closer.refine(viewer, first))
+    if len(boxes.scores) <= 3 and first.is_plain():  # With nothing else about, what looks like a digit is one.
+        boxes = dataclasses.replace(boxes, scores=boxes.scores**parameters.plain_power)
     if "upright" in request.networks:
         pixels = picture.pixels(viewer.finest)
         boxes = upright.judged(boxes, pixels, pixels.shape[1] / picture.width, run)

@@ -10,6 +10,8 @@ from fcn_text.client.pipelines.fast.view import View, Viewer
 from fcn_text.geometry import Array
 
 _FAINT = 0.15  # A window takes in all of a block down to this, so that it seldom cuts a line.
+_SURE = 0.7
+_DEPTH = 2
 _CONTEXT_CELLS = 4
 _LEAST_ZOOM = 1.3  # A look that enlarges less than this shows nothing new.
 _MOST_WIDENINGS = 2
@@ -31,9 +33,11 @@ def _merged(windows: Array, shape: tuple[int, ...]) -> Array:
         if len(found) == len(windows):
             break
         windows = np.c_[found[:, :2], found[:, :2] + found[:, 2:4]]
-    around = np.r_[windows[:, :2].min(0), windows[:, 2:].max(0)]
-    # One window that costs little more than all of these misses nothing between them.
-    return around[None] if _area(windows).sum() > 0.4 * _area(around) else windows
+    # One window that costs little more than all of these misses nothing between them, and needs no widening.
+    for around in (np.r_[windows[:, :2].min(0), windows[:, 2:].max(0)], np.array([0, 0, *shape[::-1]])):
+        if _area(windows).sum() > 0.45 * _area(around):
+            windows = around[None]
+    return windows
 
 
 def _windows(view: View, small: Array, parameters: Parameters) -> Array:
@@ -41,7 +45,7 @@ def _windows(view: View, small: Array, parameters: Parameters) -> Array:
     count, labels, stats, _ = cv2.connectedComponentsWithStats(
         (view.block > min(_FAINT, parameters.small_threshold)).view(np.uint8)
     )
-    cells = np.bincount(labels[small], minlength=count)
+    cells = np.bincount(labels[small], np.where(view.block[small] > _SURE, parameters.small_cells, 1), count)
     # Once a picture is known to hold much small text, its short words are worth the look too.
     chosen = stats[cells >= (1 if cells.sum() > 20 * parameters.small_cells else parameters.small_cells)]
     windows = np.c_[chosen[:, :2], chosen[:, :2] + chosen[:, 2:4]] + _CONTEXT_CELLS * _OUTWARD
@@ -70,13 +74,16 @@ def _reconcile(far: View, near: Boxes, seen: list[Array], parameters: Parameters
     return Boxes.joined([kept[~doubted], near])
 
 
-def refine(viewer: Viewer, far: View, depth: int = 2) -> Boxes:
+def refine(viewer: Viewer, far: View, depth: int = _DEPTH) -> Boxes:
     """A view's boxes, with its small text looked at again, up to `depth` times over."""
     parameters = viewer.parameters
     if not depth or far.scale * _LEAST_ZOOM > parameters.most_zoom:
         return far.boxes
-    small = (far.block > parameters.small_threshold) & (far.log_heights < np.log(parameters.small_height))
-    if np.count_nonzero(small) < parameters.small_cells or not len(windows := _windows(far, small, parameters)):
+    # A view that is already close holds rules and specks, so there a faint hint is not enough.
+    small = (far.block > (parameters.small_threshold if depth == _DEPTH else _SURE)) & (
+        far.log_heights < np.log(parameters.small_height)
+    )
+    if not small.any() or not len(windows := _windows(far, small, parameters)):
         return far.boxes
 
     def see(window: Array) -> View:

@@ -16,6 +16,8 @@ KERNEL_STRIDE = 2
 MAP_STRIDE = 4
 # A box less than this many times as long as it is thick has no direction of its own.
 _STUBBY = 1.7
+_CORE = 4
+_SMALL_AND_TALL = (14, 28)  # Heights.
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,20 @@ def dominant_axis(boxes: Boxes) -> float:
     return rough + float(np.average(offsets[near], weights=weights[near])) if near.any() else rough
 
 
+def _mask(kernels: Array, log_heights: Array, parameters: Parameters) -> Array:
+    """Small text is apt to merge with its neighbours and tall text to fall apart, so each has its own threshold."""
+    thresholds = parameters.kernel_threshold, parameters.tall_kernel_threshold
+    mask = kernels > min(thresholds)
+    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
+    heights = log_heights[rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE]
+    mask[rows, columns] = kernels[rows, columns] > np.interp(heights, np.log(_SMALL_AND_TALL), thresholds)
+    return mask
+
+
 def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     """A box for each kernel, in the pixels that the network saw."""
     kernels = maps[level][..., 0]
-    mask = kernels > parameters.kernel_threshold
+    mask = _mask(kernels, maps["height"][..., LEVELS.index(level)], parameters)
     cells = np.flatnonzero(mask)
     if not len(cells):
         return Boxes(np.zeros((0, 4, 2), np.float32), np.zeros(0), np.zeros(0), np.zeros((0, 2)))
@@ -64,7 +76,8 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
         return mean(maps[name][rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE, channel])
 
     heights = np.exp(coarse("height", LEVELS.index(level)).clip(0, 7))
-    scores = np.sqrt(mean(kernels[rows, columns]) * coarse("block", 0))
+    # The mean leans toward a kernel's core, as a thin kernel is mostly soft edge.
+    scores = np.sqrt(mean(kernels[rows, columns] ** _CORE) ** (1 / _CORE) * coarse("block", 0))
     ups = np.stack([coarse("up", 0), coarse("up", 1)], axis=1)
     centres = np.stack([mean(columns), mean(rows)], axis=1)
     x, y = columns - centres[:, 0].repeat(counts), rows - centres[:, 1].repeat(counts)

@@ -5,19 +5,21 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Parameters:
-    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.7, "word": 0.7})  # On a box's score.
-    kernel_threshold: float = 0.45  # A cell above this is part of a kernel.
+    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.8, "word": 0.8})  # On a box's score.
+    kernel_threshold: float = 0.45  # A cell above this is part of a kernel,
+    tall_kernel_threshold: float = 0.3  # or above this, where the text is tall.
     shrink: float = 0.3  # A kernel is its box, less this share of the text's height on every side.
-    height_trust: float = 0.5  # How far a box's thickness follows `height`, and not its kernel's thickness.
+    height_trust: float = 0.7  # How far a box's thickness follows `height`, and not its kernel's thickness.
     bend: float = 0.2  # A kernel that strays from straight by this share of its height is curved.
+    plain_power: float = 0.3  # A few boxes alone on a plain ground have their scores raised to this power.
     cover_threshold: float = 0.1  # A cell whose `block` is above this is redacted.
 
     area: int = 310_000  # The first pass's pixels, for a picture of up to `large_area`.
     large_area: int = 3_200_000  # Past this, the first pass grows with the picture's side.
     small_height: float = 9.0  # Lower text calls for a closer look,
-    small_threshold: float = 0.5  # where `block` is above this,
-    small_cells: int = 12  # in this many cells of one block.
-    wanted_height: float = 15.0  # The closer look enlarges text to this height,
+    small_threshold: float = 0.3  # where `block` is above this,
+    small_cells: int = 8  # in this many cells of one block, or surely in one.
+    wanted_height: float = 12.5  # The closer look enlarges text to this height,
     most_zoom: float = 2.5  # but not past this many times the picture's own size.
     trusted_height: float = 14.0  # A closer look does not replace a box this tall,
     trusted_score: float = 0.75  # if it scores this well.

@@ -17,11 +17,17 @@ from fcn_text.images import Picture
 class View:
     bounds: Array  # Left, top, right and bottom, in the picture's pixels, as the boxes are.
     scale: float
+    pixels: Array  # What the network saw.
     boxes: Boxes
     kernels: Array
     block: Array
     log_heights: Array  # Of lines, in the network's pixels.
     cell: Array  # The width and height of a cell of `block`, in the picture's pixels.
+
+    def is_plain(self) -> bool:
+        """Whether all but the text is one flat colour, as in a tight crop."""
+        rest = self.pixels[::MAP_STRIDE, ::MAP_STRIDE, 1][self.block < 0.05]
+        return not len(rest) or bool((abs(rest - np.median(rest[::16])) < 8).mean() > 0.98)
 
     def located(self, cells: Array) -> Array:
         """(..., 4) bounds in cells, as bounds in the picture."""
@@ -51,12 +57,12 @@ class Viewer:
         bounds = np.array([left, top, right, bottom]) / reduced
         origin, extent = bounds[:2], bounds[2:] - bounds[:2]
         size = [round(side) if scale == 1 else _side(side) for side in extent * scale]
-        maps = look(self._run, "fast", resample.resize(pixels[top:bottom, left:right], *size))
+        pixels = resample.resize(pixels[top:bottom, left:right], *size)
+        maps = look(self._run, "fast", pixels)
         seen, step = kernels.grow(maps, self._level, self.parameters), extent / size
         boxes = Boxes(seen.quads * step + origin, seen.scores, seen.heights / scale, seen.ups)
-        view = View(
-            bounds, scale, boxes, *(maps[name][..., 0] for name in (self._level, "block", "height")), step * MAP_STRIDE
-        )
+        own, block, log_heights = (maps[name][..., 0] for name in (self._level, "block", "height"))
+        view = View(bounds, scale, pixels, boxes, own, block, log_heights, step * MAP_STRIDE)
         spanned = view.located(np.array([0, 0, *view.block.shape[::-1]]))
         self.covers.append(Cover(view.block > self.parameters.cover_threshold, spanned))
         return view
