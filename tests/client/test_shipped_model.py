@@ -57,6 +57,7 @@ def test_small_print_is_found_on_any_page(detector, size, em):
     [
         ((1900, 60), (300, 8, "please keep this gate shut, and change here for the Northern Line", 36)),
         ((3840, 2160), (2900, 1800, "Quarterly report page 12", 18)),
+        ((3840, 2160), (2900, 1800, "Page 12", 13)),
         ((100, 30), (2, -2, "Market", 30)),
         ((1400, 360), (10, -40, "Market", 420)),
         ((64, 64), (20, 8, "7", 40)),

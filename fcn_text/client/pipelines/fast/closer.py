@@ -10,7 +10,7 @@ from fcn_text.client.pipelines.fast.view import View, Viewer
 from fcn_text.geometry import Array
 
 _FAINT = 0.15  # A window takes in all of a block down to this, so that it seldom cuts a line.
-_SURE = 0.7
+_SURE = 0.6
 _DEPTH = 2
 _CONTEXT_CELLS = 4
 _LEAST_ZOOM = 1.3  # A look that enlarges less than this shows nothing new.

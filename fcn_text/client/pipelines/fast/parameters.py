@@ -11,8 +11,8 @@ class Parameters:
     shrink: float = 0.3  # A kernel is its box, less this share of the text's height on every side.
     height_trust: float = 0.7  # How far a box's thickness follows `height`, and not its kernel's thickness.
     bend: float = 0.2  # A kernel that strays from straight by this share of its height is curved.
-    plain_power: float = 0.3  # A few boxes alone on a plain ground have their scores raised to this power.
-    cover_threshold: float = 0.1  # A cell whose `block` is above this is redacted.
+    plain_power: float = 0.2  # A few boxes alone on a plain ground have their scores raised to this power.
+    cover_threshold: float = 0.04  # A cell whose `block` is above this is redacted.
 
     area: int = 310_000  # The first pass's pixels, for a picture of up to `large_area`.
     large_area: int = 3_200_000  # Past this, the first pass grows with the picture's side.
