@@ -20,4 +20,4 @@ def refine(viewer: Viewer, first: View, boxes: Boxes) -> Boxes:
     # From afar, a block of ordinary lines can pass for one large line.
     ordinary = boxes[~piece & (boxes.scores >= parameters.trusted_score)]
     far = far[geometry.covered(far.quads, ordinary.quads) < 0.3]
-    return Boxes.joined([boxes[~piece | (geometry.covered(boxes.quads, far.quads) <= 0.5)], far])
+    return Boxes.joined([boxes[~piece | (geometry.covered(boxes.quads, far.quads) <= 0.3)], far])
