@@ -105,7 +105,7 @@ def main(_: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         scratch = Path(name)
         inputs = {
-            "64-pixel crop": _saved(scratch / "crop.png", page[30:94, 30:94]),
+            "64-pixel crop": _saved(scratch / "crop.png", page[100:164, 100:164]),
             f"photo, {photo.shape[1]}x{photo.shape[0]}": photos[0],
             "12-megapixel photo": _saved(scratch / "phone.jpg", resample.resize(photo, 4032, 3024)),
             "dense A4 scan, 300 dpi": _saved(scratch / "scan.png", page),

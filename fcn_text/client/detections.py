@@ -12,7 +12,7 @@ from fcn_text.errors import UsageError
 from fcn_text.geometry import Array
 from fcn_text.images import Picture
 
-DEFAULT_MARGIN = 0.15
+DEFAULT_MARGIN = 0.2
 MOST_MARGIN = 10
 
 

@@ -89,11 +89,12 @@ class LiteRT:
 
     def _run(self, threads: int, name: str, batch: Array) -> Maps:
         large = batch[..., 0].size > _SMALL_PIXELS
+        kept = _SHAPES_KEPT if large and threads == self._threads else 1  # Workers hold one each already.
         with self._turns:
             with self._lock:
                 idle = self._idle[name, threads, large]
                 network = next((one for one in idle if one.shape == batch.shape), None)
-                if not network and len(idle) >= (_SHAPES_KEPT if large else 1):
+                if not network and len(idle) >= kept:
                     network = idle[0]
                 if network:
                     idle.remove(network)
