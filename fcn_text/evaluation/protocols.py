@@ -1,4 +1,4 @@
-"""The three ways in which the field matches detections to labels. `docs/evaluation.md` states each."""
+"""The three ways in which the field matches detections to labels. `docs/labels.md` states each."""
 
 import math
 from collections.abc import Callable, Iterator
