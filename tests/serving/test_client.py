@@ -123,11 +123,13 @@ def test_a_dead_replica_is_passed_over(server, expected):
     assert_all_own(detector.detect_many(MIXED), expected)
 
 
-def test_a_full_queue_and_a_restart_lose_no_picture_and_packed_replies_decode(exports, expected, tmp_path):
+def test_a_small_full_queue_and_a_restart_lose_nothing_and_packed_replies_decode(exports, server, expected, tmp_path):
+    whole = Detector(server=server.address).detect(SIGN).quads
     tight = tmp_path / "tight.config"
     tight.write_text("max_batch_size { value: 1 } max_enqueued_batches { value: 1 } num_batch_threads { value: 1 }")
     flag = "--enable_serialization_as_tensor_content"
     with ModelServer(tmp_path, {exports["fast"]: ""}, flag, batching=tight) as server:
+        assert_all_own([Detector(server=server.address).detect(SIGN)], [whole])  # Its strips need several batches.
         with pytest.raises(ServerError, match=f"{server.address}: UNAVAILABLE: .*queue"):
             list(Detector(server=Server(server.address, retries=0, in_flight=16)).detect_many([SIGN] * 64))
         results = Detector(server=Server(server.address, retries=20, in_flight=4)).detect_many(MIXED * 2)

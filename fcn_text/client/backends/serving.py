@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 import grpc
+import numpy as np
 
 from fcn_text import manifest
 from fcn_text.client.backends import Result, protocol
@@ -30,6 +31,10 @@ _MOST_RESTARTS = 5
 
 class _VersionChanged(Exception):
     """The version that a picture began on is no longer the one to use. Its argument is the new one, if known."""
+
+
+class _BatchTooLarge(ServerError):
+    """The server's `max_batch_size` is below a request's."""
 
 
 def _check(server: Server) -> None:
@@ -85,7 +90,10 @@ class Serving:
                     cause = " ".join(str(error.details()).split())
                     if code == grpc.StatusCode.FAILED_PRECONDITION:
                         cause += " (was this model made by `fcn-text export`?)"
-                    raise ServerError(f"{self._origin}: {code.name}: {cause}") from None
+                    too_large = code == grpc.StatusCode.INVALID_ARGUMENT and "is larger than maximum" in cause
+                    raise (_BatchTooLarge if too_large else ServerError)(
+                        f"{self._origin}: {code.name}: {cause}"
+                    ) from None
             if (attempt + 1) % len(self._calls) == 0:
                 time.sleep(min(0.1 * 2**attempt, 6) * random.uniform(0.8, 1.2))
         raise AssertionError
@@ -104,9 +112,15 @@ class Serving:
         def run(network: str, batch: Array) -> Maps:
             """The first call asks for the wanted version afresh, and the rest stay with the one that answered."""
             nonlocal pinned
-            maps, pinned = self._predict(
-                pinned, protocol.signature(network, padded=True), protocol.padded_inputs(batch)
-            )
+            try:
+                maps, pinned = self._predict(
+                    pinned, protocol.signature(network, padded=True), protocol.padded_inputs(batch)
+                )
+            except _BatchTooLarge:
+                if len(batch) == 1:
+                    raise
+                first, second = (run(network, half) for half in np.array_split(batch, 2))
+                return {name: np.concatenate([first[name], second[name]]) for name in first}
             if pinned != expected and self._models[self._describe(pinned)] != model:
                 raise _VersionChanged(pinned)
             return protocol.unpadded(maps, batch)

@@ -15,7 +15,7 @@ Maps = dict[str, Array]
 Run = Callable[[str, Array], Maps]
 
 STRIDE = 32
-BATCH = 16  # The most strips in one call, which a server's `max_batch_size` must allow.
+BATCH = 16  # The most strips in one call.
 # Larger inputs go in tiles, so that memory stays bounded. Each tile sees this much beyond what it gives.
 TILE = 1024
 TILE_CONTEXT = 64
