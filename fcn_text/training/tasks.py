@@ -85,7 +85,7 @@ TASKS = {
         batch=2,
         learning_rate=1e-4,
         crops_a_scene=2,
-        losses={"block": ("cross_entropy", 1.0), **{f"side{stage}": ("cross_entropy", 0.2) for stage in range(1, 6)}},
+        losses={"block": ("region", 1.0), **{f"side{stage}": ("cross_entropy", 0.2) for stage in range(1, 6)}},
         sides={f"side{stage}": 1 for stage in range(1, 6)},
     ),
     "centroid": Task(
@@ -95,7 +95,7 @@ TASKS = {
         batch=16,
         learning_rate=2e-4,
         crops_a_scene=12,
-        losses={"centroid": ("cross_entropy", 1.0)},
+        losses={"centroid": ("region", 1.0)},
         sides={},
     ),
 }

@@ -59,3 +59,11 @@ def test_red_stays_red_unless_hues_may_change():
 
     assert reds(False).all()
     assert not reds(True).all()
+
+
+def test_a_seam_parts_touching_lines_and_leaves_a_lone_one_whole():
+    lines = [Shape(geometry.level_quad(40, top, 200, top + 20)) for top in (20, 40, 90)]
+    truth, weight = targets.text_block(Scene(BLANK, {"line": lines}))["block"][:, 100].T
+    starts, ends = np.flatnonzero(np.diff(truth > 0.5)).reshape(-1, 2).T + 1
+    np.testing.assert_allclose([starts, ends], [[20, 43, 90], [37, 60, 110]], atol=1)
+    assert weight[40] == pytest.approx(targets.GAP_WEIGHT * weight[30], rel=0.01)
