@@ -39,9 +39,11 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     request.show("kernels", first.kernels)
     request.show("first pass", first.boxes.quads)
     sparse = len(first.boxes.scores) <= _FEW and first.is_plain()
-    if sparse and (first.block > _SPECK).mean() < _NEARLY_BLANK:
-        viewer.parameters = _eager(parameters)
-    boxes = first.boxes if request.size else farther.refine(viewer, first, closer.refine(viewer, first))
+    boxes = first.boxes
+    if not request.size:
+        blank = sparse and (first.block > _SPECK).mean() < _NEARLY_BLANK
+        boxes = closer.refine(viewer, first, _eager(parameters) if blank else parameters)
+        boxes = farther.refine(viewer, first, boxes, parameters)
     if sparse and len(boxes.scores) <= _FEW:  # With nothing else about, what looks like a digit is one.
         boxes = dataclasses.replace(boxes, scores=boxes.scores**parameters.plain_power)
     if "upright" in request.networks:

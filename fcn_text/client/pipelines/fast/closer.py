@@ -74,9 +74,8 @@ def _reconcile(far: View, near: Boxes, seen: list[Array], parameters: Parameters
     return Boxes.joined([kept[~doubted], near])
 
 
-def refine(viewer: Viewer, far: View, depth: int = _DEPTH) -> Boxes:
+def refine(viewer: Viewer, far: View, parameters: Parameters, depth: int = _DEPTH) -> Boxes:
     """A view's boxes, with its small text looked at again, up to `depth` times over."""
-    parameters = viewer.parameters
     if not depth or far.scale * _LEAST_ZOOM > parameters.most_zoom:
         return far.boxes
     # A view that is already close holds rules and specks, so there a faint hint is not enough.
@@ -100,5 +99,5 @@ def refine(viewer: Viewer, far: View, depth: int = _DEPTH) -> Boxes:
         # Faint print shows only in patches from afar. A window doubles where it cut text, and then goes all the way.
         steps = np.tile(windows[:, 2:] - windows[:, :2], 2) if widening == 0 else max(small.shape)
         windows = _merged(windows + cut * steps * _OUTWARD, small.shape)
-    near = Boxes.joined([refine(viewer, view, depth - 1) for view in views.values()])
+    near = Boxes.joined([refine(viewer, view, parameters, depth - 1) for view in views.values()])
     return _reconcile(far, near, [view.bounds for view in views.values()], parameters)

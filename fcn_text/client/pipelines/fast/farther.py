@@ -4,14 +4,14 @@ import numpy as np
 
 from fcn_text import geometry
 from fcn_text.client.pipelines.fast.kernels import Boxes
+from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.client.pipelines.fast.view import View, Viewer
 
 _LEAST_CELLS = 100
 
 
-def refine(viewer: Viewer, first: View, boxes: Boxes) -> Boxes:
+def refine(viewer: Viewer, first: View, boxes: Boxes, parameters: Parameters) -> Boxes:
     """The boxes so far, with the pieces of any very large text replaced by a box from farther away."""
-    parameters = viewer.parameters
     if np.count_nonzero((first.block > 0.3) & (first.log_heights > np.log(parameters.large_height))) < _LEAST_CELLS:
         return boxes
     far = viewer.see(viewer.whole, first.scale * parameters.back_zoom).boxes

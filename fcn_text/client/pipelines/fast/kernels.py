@@ -46,12 +46,17 @@ def dominant_axis(boxes: Boxes) -> float:
     return rough + float(np.average(offsets[near], weights=weights[near])) if near.any() else rough
 
 
+def _coarser(rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Where cells of a kernel map lie in the other maps."""
+    return rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE
+
+
 def _mask(kernels: Array, log_heights: Array, parameters: Parameters) -> Array:
     """Small text is apt to merge with its neighbours and tall text to fall apart, so each has its own threshold."""
     thresholds = parameters.kernel_threshold, parameters.tall_kernel_threshold
     mask = kernels > min(thresholds)
     rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    heights = log_heights[rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE]
+    heights = log_heights[_coarser(rows, columns)]
     mask[rows, columns] = kernels[rows, columns] > np.interp(heights, np.log(_SMALL_AND_TALL), thresholds)
     return mask
 
@@ -73,7 +78,7 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
         return np.add.reduceat(values, starts, dtype=float) / counts
 
     def coarse(name: str, channel: int) -> Array:
-        return mean(maps[name][rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE, channel])
+        return mean(maps[name][..., channel][_coarser(rows, columns)])
 
     heights = np.exp(coarse("height", LEVELS.index(level)).clip(0, 7))
     # The mean leans toward a kernel's core, as a thin kernel is mostly soft edge.

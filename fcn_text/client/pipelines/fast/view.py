@@ -43,7 +43,7 @@ class Viewer:
     """Looks at one picture, and gathers what redaction needs from every look."""
 
     def __init__(self, picture: Picture, run: Run, parameters: Parameters, level: str) -> None:
-        self._picture, self._run, self.parameters, self._level = picture, run, parameters, level
+        self._picture, self._run, self._parameters, self._level = picture, run, parameters, level
         self.whole = np.array([0, 0, picture.width, picture.height])
         self.covers: list[Cover] = []
         self.finest = 0.0  # The largest scale so far.
@@ -59,10 +59,10 @@ class Viewer:
         size = [round(side) if scale == 1 else _side(side) for side in extent * scale]
         pixels = resample.resize(pixels[top:bottom, left:right], *size)
         maps = look(self._run, "fast", pixels)
-        seen, step = kernels.grow(maps, self._level, self.parameters), extent / size
+        seen, step = kernels.grow(maps, self._level, self._parameters), extent / size
         boxes = Boxes(seen.quads * step + origin, seen.scores, seen.heights / scale, seen.ups)
         own, block, log_heights = (maps[name][..., 0] for name in (self._level, "block", "height"))
         view = View(bounds, scale, pixels, boxes, own, block, log_heights, step * MAP_STRIDE)
         spanned = view.located(np.array([0, 0, *view.block.shape[::-1]]))
-        self.covers.append(Cover(view.block > self.parameters.cover_threshold, spanned))
+        self.covers.append(Cover(view.block > self._parameters.cover_threshold, spanned))
         return view
