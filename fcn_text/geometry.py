@@ -126,6 +126,8 @@ def transform(points: Array, matrix: Array) -> Array:
 
 def bounds(polygons: Any) -> Array:
     """(N, 4) left, top, right and bottom of N polygons."""
+    if isinstance(polygons, np.ndarray) and polygons.ndim == 3:
+        return np.concatenate([polygons.min(1), polygons.max(1)], axis=1, dtype=np.float32)
     return np.array([(*polygon.min(0), *polygon.max(0)) for polygon in polygons], np.float32).reshape(-1, 4)
 
 

@@ -65,7 +65,8 @@ def _ink_finder(name, folder):
 def models(tmp_path_factory):
     """A model for each pipeline: the shipped `fast`, and small stand-ins for the papers' networks."""
     found = {"fast": "fast"}
-    lenient = {"scales": [320, 480], "mean_angle": 1, "angle_deviation": 1, "threshold": {"line": 0.1, "word": 0.1}}
+    lenient = {"scales": [320, 480], "mean_angle": 1, "angle_deviation": 1, "least_mean": 0.1}
+    lenient |= {"least_salience": 0.1, "threshold": {"line": 0, "word": 0}}
     for pipeline, names, parameters in (
         ("zhang", ("text-block", "centroid"), lenient),
         ("supervised", ("text-block",), {}),

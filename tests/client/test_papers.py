@@ -9,7 +9,7 @@ import pytest
 
 from fcn_text import Detector, detect_with, geometry
 from fcn_text.client.pipelines import blocks
-from fcn_text.client.pipelines.zhang import candidates, centroids, components, orientation, words
+from fcn_text.client.pipelines.zhang import candidates, centroids, components, evidence, orientation, words
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.manifest import Manifest
 from tests import pictures
@@ -112,7 +112,21 @@ def test_extreme_points_count_a_plateau_once():
     ],
 )
 def test_centroids_must_be_several_level_and_straight(points, verdict):
-    assert centroids.is_line(np.array(points, float), PAPER) == verdict
+    assert centroids.is_line(np.array(points, float), np.full(len(points), 0.61), PAPER) == verdict
+    assert not centroids.is_line(np.array(points, float), np.full(len(points), 0.59), PAPER)
+
+
+@pytest.mark.parametrize("degrees", ANGLES)
+def test_the_box_that_fits_its_block_has_the_best_chance(degrees):
+    def box(length, height):
+        return geometry.rectangles((250, 250), (length, height), math.radians(degrees))
+
+    salient = 1 - inked([box(272, 32)])[..., 0] / np.float32(255)
+    quads = np.stack([box(272, 32), box(272, 64), box(272, 16), box(136, 32)])
+    salience = evidence.salience(quads, [cv2.resize(salient, (250, 250)), salient], (500, 500))
+    np.testing.assert_allclose(salience, [[1, 0, 0], [0.5, 0, 0], [1, 1, 0], [1, 0, 1]], atol=0.11)
+    fitting, *others = (evidence.chance(one, np.array([[9, 16], [30, 16]]), np.ones(2), PAPER) for one in salience)
+    assert fitting > 0.95 > 0.8 > max(others)
 
 
 def test_suppression_keeps_the_greater_sum():
@@ -122,9 +136,23 @@ def test_suppression_keeps_the_greater_sum():
 
 @pytest.mark.parametrize("inverted", [False, True])
 def test_a_line_is_parted_at_its_blanks(inverted):
-    pixels = inked([*row(0, 4, (130, 250), pitch=28), *row(0, 3, (260, 250), pitch=28)])
-    parts = words.partition(255 - pixels if inverted else pixels, geometry.level_quad(60, 234, 320, 266), PAPER.blank)
-    np.testing.assert_allclose(geometry.bounds(parts)[:, ::2], [[76, 184], [220, 300]], atol=3)
+    characters = np.concatenate([row(0, 4, (130, 250), pitch=28), row(0, 3, (260, 250), pitch=28)])
+    pixels, along = inked(characters), (characters[..., 0].mean(1) - 60) / 260
+    line = geometry.level_quad(60, 234, 320, 266)
+    parts = words.partition(255 - pixels if inverted else pixels, line, along, PAPER.blank)
+    np.testing.assert_allclose(geometry.bounds(parts)[:, ::2], [[74, 187], [218, 303]], atol=1.5)
+    assert len(words.partition(pixels, line, along[:4], PAPER.blank)) == 1  # Ink without centroids is no word.
+
+
+def test_a_block_without_components_is_still_a_candidate():
+    found = detect_with(perfect, model("zhang", t1=0.9), inked(row(0)))
+    assert pictures.f_score(found, [geometry.rectangles((250, 250), (272, 32), 0)]) == 1
+    assert not detect_with(perfect, model("zhang", t1=0.9, core_threshold=1), inked(row(0)))
+
+
+def test_a_stubby_block_is_boxed_level():
+    (quad,), _ = blocks.rectangles(cv2.circle(np.zeros((60, 60), np.float32), (30, 30), 20, 1, -1), 0.5, 1)
+    assert quad.tolist() == geometry.level_quad(10, 10, 51, 51).tolist()
 
 
 @pytest.mark.parametrize("pipeline", ["zhang", "supervised"])

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fcn_text import resample
+from fcn_text import geometry, resample
 from fcn_text.client.pipelines.base import Request, Run, look
 from fcn_text.geometry import Array
 from fcn_text.images import Picture
+
+# A block this stubby has no direction of its own, so it is boxed level unless that takes this much more area.
+_STUBBY, _SLACK = 1.5, 1.15
 
 
 def sides(scales: tuple[int, ...], request: Request) -> list[int]:
@@ -38,3 +41,17 @@ def blocks(mask: Array, least_area: float) -> Iterator[tuple[tuple[slice, slice]
         inside = cv2.drawContours(np.zeros((height, width), np.uint8), [outline], 0, 1, cv2.FILLED, offset=(-x, -y))
         if cv2.countNonZero(inside) >= least_area:
             yield np.s_[y : y + height, x : x + width], inside
+
+
+def rectangles(salient: Array, threshold: float, least_area: float) -> tuple[Array, Array]:
+    """The (N, 4, 2) quads around a map's blocks, and each block's mean."""
+    quads, means = [], []
+    for (rows, columns), inside in blocks(salient > threshold, least_area):
+        centre, long, short, angle = geometry.fit_rectangle(cv2.findNonZero(inside))
+        sides = np.array([long, short]) + 1
+        if long < _STUBBY * short and inside.size < _SLACK * sides.prod():
+            quads.append(geometry.level_quad(columns.start, rows.start, columns.stop, rows.stop))
+        else:
+            quads.append(geometry.rectangles(centre + (columns.start + 0.5, rows.start + 0.5), sides, angle))
+        means.append(salient[rows, columns][inside > 0].mean())
+    return np.reshape(quads, (-1, 4, 2)), np.array(means)

@@ -17,6 +17,7 @@ class Parameters:
     scales: tuple[int, ...] = (300, 400, 500)  # Longer sides.
     block_threshold: float = 200 / 255
     least_area: int = 20  # In pixels at the largest scale.
+    margin: float = 0.1  # So high a threshold cuts into the text. A box gets back this share of its height a side.
     cover_threshold: float = 0.1
 
 
@@ -27,14 +28,7 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     size = maps[-1].shape[::-1]
     salient = np.mean([cv2.resize(one, size) for one in maps], axis=0)
     request.show("mean map", salient)
-    quads, scores = [], []
-    for window, inside in blocks.blocks(salient > parameters.block_threshold, parameters.least_area):
-        centre, long, short, angle = geometry.fit_rectangle(np.argwhere(inside)[:, ::-1])
-        quads.append(
-            geometry.rectangles(centre + (window[1].start + 0.5, window[0].start + 0.5), (long + 1, short + 1), angle)
-        )
-        scores.append(salient[window][inside > 0].mean())
+    quads, scores = blocks.rectangles(salient, parameters.block_threshold, parameters.least_area)
     cover = Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height))
-    return Candidates(
-        np.reshape(quads, (-1, 4, 2)) * (picture.width, picture.height) / size, np.array(scores), covers=[cover]
-    )
+    step = np.array([picture.width, picture.height]) / size
+    return Candidates(geometry.padded(quads, parameters.margin) * step, scores, covers=[cover])

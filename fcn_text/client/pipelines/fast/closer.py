@@ -57,7 +57,7 @@ def _cut_sides(near: View, far: View, parameters: Parameters) -> Array:
     boxes = near.boxes[
         (near.boxes.scores >= parameters.trusted_score) & (near.boxes.heights * far.scale < parameters.trusted_height)
     ]
-    reach = np.c_[boxes.quads.min(1), boxes.quads.max(1)] * _OUTWARD + boxes.heights[:, None]
+    reach = geometry.bounds(boxes.quads) * _OUTWARD + boxes.heights[:, None]
     return np.asarray((reach > near.bounds * _OUTWARD).any(0) & ((far.bounds - near.bounds) * _OUTWARD > 1))
 
 

@@ -6,15 +6,16 @@ import numpy as np
 from fcn_text import geometry, resample
 from fcn_text.client.pipelines import blocks
 from fcn_text.client.pipelines.base import Candidates, Cover, Request, Run
-from fcn_text.client.pipelines.zhang import candidates, centroids, components, orientation, words
+from fcn_text.client.pipelines.zhang import candidates, centroids, components, evidence, orientation, words
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.geometry import Array
 from fcn_text.images import Picture
 
 
-def detail(picture: Picture, sides: list[int]) -> Array:
+def detail(picture: Picture, maps: list[Array]) -> Array:
     """The copy that components and strips are taken from: somewhat finer than the largest map."""
-    return blocks.scaled(picture, min(round(1.6 * max(sides)), max(picture.width, picture.height)))
+    side = max(max(salient.shape) for salient in maps)
+    return blocks.scaled(picture, min(round(1.6 * side), max(picture.width, picture.height)))
 
 
 def line_candidates(grey: Array, salient: Array, parameters: Parameters, request: Request, shown: Array) -> Array:
@@ -45,30 +46,49 @@ def line_candidates(grey: Array, salient: Array, parameters: Parameters, request
     return np.reshape(quads, (-1, 4, 2))
 
 
-def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
-    sides = blocks.sides(parameters.scales, request)
-    pixels = detail(picture, sides)
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    maps = [blocks.salient_map(picture, run, side, request) for side in sides]
-    step = np.array([picture.width, picture.height]) / grey.shape[::-1]
-    quads = np.concatenate([line_candidates(grey, salient, parameters, request, step) for salient in maps])
-    request.show("candidates", quads * step)
+def _cores(salient: Array, size: tuple[int, ...], parameters: Parameters) -> Array:
+    """Beyond the paper: a block's core is a candidate too, as blurred or tiny text has no MSERs."""
+    quads, _ = blocks.rectangles(salient, parameters.core_threshold, parameters.least_block / 2)
+    return np.asarray(quads * size / salient.shape[::-1])
 
-    peaks = [
-        centroids.extreme_points(one, parameters.centroid_threshold)
-        for one in centroids.centroid_maps(pixels, quads, run)
-    ]
-    lines = [index for index, (points, _) in enumerate(peaks) if centroids.is_line(points, parameters)]
+
+def from_maps(picture: Picture, maps: list[Array], run: Run, parameters: Parameters, request: Request) -> Candidates:
+    """All that follows the Text-Block FCN, given its salient map at each scale."""
+    pixels = detail(picture, maps)
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    size = grey.shape[::-1]
+    step = np.array([picture.width, picture.height]) / size
+    quads = np.concatenate(
+        [line_candidates(grey, salient, parameters, request, step) for salient in maps]
+        + [_cores(salient, size, parameters) for salient in maps]
+    )
+    request.show("candidates", quads * step)
+    salience = evidence.salience(quads, maps, size)
+    likely = salience[:, 0] >= parameters.least_salience
+    quads, salience = quads[likely], salience[likely]
+
+    strips = centroids.centroid_maps(pixels, quads, run)
+    peaks = [centroids.extreme_points(strip, parameters.centroid_threshold) for strip in strips]
+    lines = [index for index, own in enumerate(peaks) if centroids.is_line(*own, parameters)]
+    chances = np.array([evidence.chance(salience[index], *peaks[index], parameters) for index in lines])
     sums = np.array([peaks[index][1].sum() for index in lines])
-    means = sums / [max(len(peaks[index][1]), 1) for index in lines]
-    # Lines that fail eq. 6 yield to all that pass it, so a lower threshold only adds boxes.
-    strengths = np.where(means >= parameters.threshold[request.level], sums, means - 1)
+    # Doubtful lines yield to all others, so that they cannot suppress a line and then be cut themselves.
+    sure = chances >= parameters.threshold[request.level]
+    strengths = np.where(sure, sums * chances**parameters.chance_power, chances - 1)
     found: list[Array] = []
     scores = []
     for kept in centroids.suppress(quads[lines], strengths, parameters.suppression):
-        quad = quads[lines[kept]]
-        parts = words.partition(pixels, quad, parameters.blank) if request.level == "word" else [quad]
+        index = lines[kept]
+        parts = [quads[index]]
+        if request.level == "word":
+            along = (peaks[index][0][:, 0] + 0.5) / strips[index].shape[1]
+            parts = words.partition(pixels, quads[index], along, parameters.blank)
         found += parts
-        scores += [means[kept]] * len(parts)
+        scores += [chances[kept]] * len(parts)
     covers = [Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height)) for salient in maps]
     return Candidates(np.reshape(found, (-1, 4, 2)) * step, np.array(scores), covers=covers)
+
+
+def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
+    maps = [blocks.salient_map(picture, run, side, request) for side in blocks.sides(parameters.scales, request)]
+    return from_maps(picture, maps, run, parameters, request)

@@ -42,8 +42,7 @@ def _reach(inside: Array, centre: Array, angle: float) -> tuple[float, float]:
 def candidates(outlines: Array, inside: Array, angle: float, parameters: Parameters) -> list[Array]:
     """Eq. 5: a quad for each group of (N, K, 2) components, in a block's mask whose lines run at that angle."""
     axes = geometry.frame(angle)
-    level = outlines @ axes.T
-    boxes = np.concatenate([level.min(1), level.max(1)], axis=1)
+    boxes = geometry.bounds(outlines @ axes.T)
     found = []
     for group in groups(boxes, parameters):
         if len(group) < 2:

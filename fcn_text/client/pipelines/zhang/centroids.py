@@ -43,10 +43,10 @@ def extreme_points(chances: Array, least: float) -> tuple[Array, Array]:
     return points[order], scores[order]
 
 
-def is_line(points: Array, parameters: Parameters) -> bool:
-    """Enough centroids, and the angles between all pairs of them small and steady."""
-    if len(points) < max(parameters.least_centroids, 2):
-        return len(points) >= parameters.least_centroids
+def is_line(points: Array, scores: Array, parameters: Parameters) -> bool:
+    """Enough centroids, sure enough, and the angles between all pairs of them small and steady."""
+    if len(points) < max(parameters.least_centroids, 2) or scores.mean() < parameters.least_mean:
+        return False
     first, second = np.triu_indices(len(points), 1)
     angles = geometry.wrap(np.arctan2(*(points[second] - points[first]).T[::-1]))
     return bool(abs(angles.mean()) < parameters.mean_angle and angles.std() < parameters.angle_deviation)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Parameters:
-    # Eq. 6: the least mean score of a line's centroids, which is the box's score.
-    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.6, "word": 0.6})
+    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.4, "word": 0.4})  # On a line's chance.
     scales: tuple[int, ...] = (200, 500, 1000)  # 4.2: longer sides.
     block_threshold: float = 0.2  # 3.1
     least_block: int = 40  # Pixels of the map.
@@ -21,8 +20,26 @@ class Parameters:
     margin: float = 0.1  # Added to each side of a candidate, in its heights.
     centroid_threshold: float = 0.3  # An extreme point below this is noise.
     least_centroids: int = 2  # Eq. 6
+    least_mean: float = 0.6  # Eq. 6
     mean_angle: float = math.pi / 32  # Eq. 7
     angle_deviation: float = math.pi / 16  # Eq. 8
     suppression: float = 0.5  # Of the smaller box's area.
-    blank: float = 0.25  # Word partition: a blank is this much wider than the line's usual gap, in heights.
+    blank: float = 0.22  # Word partition: a blank is this much wider than the line's usual gap, in heights.
     cover_threshold: float = 0.1
+
+    # The rest are beyond the paper.
+    core_threshold: float = 0.5  # The part of a block above this is a candidate as it stands.
+    least_salience: float = 0.4  # A candidate whose mean on the maps is lower is not shown to the centroid network.
+    # A line's chance is the logistic function of `evidence.terms`, with these weights.
+    evidence: dict[str, float] = field(
+        default_factory=lambda: {
+            "within": 5.5,
+            "beside": 2.4,
+            "beyond": 3.6,
+            "centroids": 3.7,
+            "count": 0.5,
+            "centred": 7.1,
+            "prior": 3.7,
+        }
+    )
+    chance_power: float = 6.0  # Suppression goes by the centroids' summed score, times the chance to this power.
