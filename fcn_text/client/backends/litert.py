@@ -1,5 +1,6 @@
 """The default backend: int8 networks on the processor, through LiteRT and XNNPACK."""
 
+import bisect
 import collections
 import ctypes
 import functools
@@ -23,6 +24,8 @@ _MOST_WORKERS = 8
 _SHAPES_KEPT = 3
 # Smaller inputs are cheap to reshape for, and share an interpreter so that they push out none of those.
 _SMALL_PIXELS = 150_000
+# Larger ones share another, as their buffers take 150 MB and are slow to map.
+_LARGE_PIXELS = 500_000
 
 
 class _Network:
@@ -78,21 +81,21 @@ class LiteRT:
         self._start()
         with machine.hushed():  # XNNPACK announces itself at a process's first allocation.
             for name in model.networks:
-                self._idle[name, threads, False].append(_Network(model, name, threads))
+                self._idle[name, threads, 0].append(_Network(model, name, threads))
         _living.add(self)
 
     def _start(self) -> None:
-        # By network, threads and largeness; least recently used first.
-        self._idle: dict[tuple[str, int, bool], list[_Network]] = collections.defaultdict(list)
+        # By network, threads and class of size; least recently used first.
+        self._idle: dict[tuple[str, int, int], list[_Network]] = collections.defaultdict(list)
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(self.workers)
 
     def _run(self, threads: int, name: str, batch: Array) -> Maps:
-        large = batch[..., 0].size > _SMALL_PIXELS
-        kept = _SHAPES_KEPT if large and threads == self._threads else 1  # Workers hold one each already.
+        size = bisect.bisect((_SMALL_PIXELS, _LARGE_PIXELS), batch[..., 0].size)
+        kept = _SHAPES_KEPT if size == 1 and threads == self._threads else 1  # Workers hold one each already.
         with self._turns:
             with self._lock:
-                idle = self._idle[name, threads, large]
+                idle = self._idle[name, threads, size]
                 network = next((one for one in idle if one.shape == batch.shape), None)
                 if not network and len(idle) >= kept:
                     network = idle[0]
