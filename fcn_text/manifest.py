@@ -81,8 +81,6 @@ def load(model: str | os.PathLike[str]) -> Manifest:
     folder = SHIPPED / model if model in PRESETS else Path(model)
     if (folder / FILE).is_file():
         return loads((folder / FILE).read_bytes(), str(folder), folder)
-    if model in PRESETS:
-        raise ModelError(f"this release has no trained weights for {model}; docs/papers.md says how to train them")
     if folder.is_dir():
         raise ModelError(f"{folder}: holds no {FILE}, so it is not a finished model folder")
     raise ModelError(

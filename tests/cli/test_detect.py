@@ -137,8 +137,9 @@ def test_version(cli):
     assert cli("--version") == (0, f"fcn-text {fcn_text.__version__}\n", "")
 
 
-def test_the_papers_models_say_what_to_install(models, photos):
-    done = command("detect", photos, f"--model={models['zhang']}", bare=True)
+@pytest.mark.parametrize("model", ["zhang", "supervised"])
+def test_the_papers_models_say_what_to_install(model, photos):
+    done = command("detect", photos, f"--model={model}", bare=True)
     assert done.stderr.count("\n") == 1
     assert 'pip install ".[tensorflow]"' in done.stderr
 

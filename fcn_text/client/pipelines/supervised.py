@@ -13,7 +13,7 @@ from fcn_text.images import Picture
 
 @dataclass(frozen=True)
 class Parameters:
-    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.0, "word": 0.0})  # On a block's mean.
+    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.91, "word": 0.91})  # On a block's mean.
     scales: tuple[int, ...] = (300, 400, 500)  # Longer sides.
     block_threshold: float = 200 / 255
     least_area: int = 20  # In pixels at the largest scale.
@@ -26,8 +26,8 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
         blocks.salient_map(picture, run, side, request) for side in sorted(blocks.sides(parameters.scales, request))
     ]
     size = maps[-1].shape[::-1]
-    salient = np.mean([cv2.resize(one, size) for one in maps], axis=0)
-    request.show("mean map", salient)
+    salient = np.max([cv2.resize(one, size) for one in maps], axis=0)
+    request.show("joined map", salient)
     quads, scores = blocks.rectangles(salient, parameters.block_threshold, parameters.least_area)
     cover = Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height))
     step = np.array([picture.width, picture.height]) / size

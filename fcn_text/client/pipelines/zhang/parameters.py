@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Parameters:
-    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.4, "word": 0.4})  # On a line's chance.
+    threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.5, "word": 0.5})  # On a line's chance.
     scales: tuple[int, ...] = (200, 500, 1000)  # 4.2: longer sides.
     block_threshold: float = 0.2  # 3.1
     least_block: int = 40  # Pixels of the map.
@@ -33,13 +33,13 @@ class Parameters:
     # A line's chance is the logistic function of `evidence.terms`, with these weights.
     evidence: dict[str, float] = field(
         default_factory=lambda: {
-            "within": 5.5,
+            "within": 4.9,
             "beside": 2.4,
-            "beyond": 3.6,
-            "centroids": 3.7,
-            "count": 0.5,
-            "centred": 7.1,
-            "prior": 3.7,
+            "beyond": 2.9,
+            "centroids": 3.8,
+            "count": 0.3,
+            "centred": 5.5,
+            "prior": 3.8,
         }
     )
     chance_power: float = 6.0  # Suppression goes by the centroids' summed score, times the chance to this power.
