@@ -15,8 +15,8 @@ _BEST_HEIGHT, _HEIGHT_SPREAD = 28, 0.8
 
 
 def _sampled(salient: Array, quad: Array, width: int) -> Array:
-    corners = np.array([[0, 0], [width, 0], [0, _ROWS]], np.float32) + np.float32([_END, _SIDE])
-    matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
+    inner = geometry.level_quad(_END, _SIDE, _END + width, _SIDE + _ROWS)
+    matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), inner[[0, 1, 3]])
     return resample.warp(salient, matrix, width + 2 * _END, _ROWS + 2 * _SIDE, (0,))
 
 
