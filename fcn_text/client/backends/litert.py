@@ -1,9 +1,9 @@
 """The default backend: int8 networks on the processor, through LiteRT and XNNPACK."""
 
-import bisect
 import collections
 import ctypes
 import functools
+import math
 import os
 import threading
 import weakref
@@ -24,8 +24,8 @@ _MOST_WORKERS = 8
 _SHAPES_KEPT = 3
 # Smaller inputs are cheap to reshape for, and share an interpreter so that they push out none of those.
 _SMALL_PIXELS = 150_000
-# Larger ones share another, as their buffers take 150 MB and are slow to map.
-_LARGE_PIXELS = 500_000
+# Inputs past this take turns at one interpreter, as their buffers take 150 MB and are slow to map.
+_HUGE_PIXELS = 500_000
 
 
 class _Network:
@@ -81,22 +81,24 @@ class LiteRT:
         self._start()
         with machine.hushed():  # XNNPACK announces itself at a process's first allocation.
             for name in model.networks:
-                self._idle[name, threads, 0].append(_Network(model, name, threads))
+                self._idle[name, threads, False].append(_Network(model, name, threads))
         _living.add(self)
 
     def _start(self) -> None:
-        # By network, threads and class of size; least recently used first.
-        self._idle: dict[tuple[str, int, int], list[_Network]] = collections.defaultdict(list)
+        # By network, threads and largeness; least recently used first.
+        self._idle: dict[tuple[str, int, bool], list[_Network]] = collections.defaultdict(list)
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(self.workers)
 
     def _run(self, threads: int, name: str, batch: Array) -> Maps:
-        size = bisect.bisect((_SMALL_PIXELS, _LARGE_PIXELS), batch[..., 0].size)
-        kept = _SHAPES_KEPT if size == 1 and threads == self._threads else 1  # Workers hold one each already.
+        large = batch[..., 0].size > _SMALL_PIXELS
+        kept = _SHAPES_KEPT if large and threads == self._threads else 1  # Workers hold one each already.
         with self._turns:
             with self._lock:
-                idle = self._idle[name, threads, size]
+                idle = self._idle[name, threads, large]
                 network = next((one for one in idle if one.shape == batch.shape), None)
+                if not network and batch[..., 0].size > _HUGE_PIXELS:
+                    network = next((one for one in idle if math.prod(one.shape[:3]) > _HUGE_PIXELS), None)
                 if not network and len(idle) >= kept:
                     network = idle[0]
                 if network:
