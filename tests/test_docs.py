@@ -46,4 +46,5 @@ def test_links_between_the_pages_hold():
             assert (page.parent / target).exists(), (page, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, (page, anchor)
