@@ -25,7 +25,7 @@ def _fused(frame: Frame, stages: int, width: float, output: str, name: str) -> k
             x = convolution(frame.confine(x))
         side = layers.Conv2D(1, 1, kernel_initializer="zeros", name=f"side{stage}_head")(x)
         sides[f"side{stage}"] = side if stage == 1 else frame.enlarge(side, 2 ** (stage - 1))
-    # Each stage starts with twice the say of the one before: from equal shares, a short schedule never gets there.
+    # Each stage starts with twice the say of the one before, as a short schedule moves these weights little.
     shares = keras.initializers.Constant([[2**stage / (2**stages - 1)] for stage in range(stages)])
     fuse = layers.Conv2D(1, 1, kernel_initializer=shares, name=f"{output}_head")
     return keras.Model(
