@@ -1,5 +1,7 @@
 """Resizing and warping, the same in training and in detection."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -22,6 +24,15 @@ def warp(pixels: Array, matrix: Array, width: int, height: int, fill: tuple[floa
     move = cv2.warpAffine if len(matrix) == 2 else cv2.warpPerspective
     border = cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT
     return move(pixels, full[: len(matrix)], (width, height), borderMode=border, borderValue=fill or (0,))
+
+
+def reduce(pixels: Array, matrix: Array, width: int, height: int, fill: tuple[float, ...]) -> Array:
+    """`warp` by a 2x3 matrix, without the aliasing that linear sampling has below a half."""
+    if (shrink := 2 * math.sqrt(abs(np.linalg.det(matrix[:, :2])))) < 1:
+        full = np.array(pixels.shape[1::-1])
+        size = np.ceil(full * shrink).astype(int)
+        pixels, matrix = resize(pixels, *size.tolist()), matrix * [*(full / size), 1]
+    return warp(pixels, matrix, width, height, fill)
 
 
 def straighten(pixels: Array, quad: Array, width: int, height: int) -> Array:

@@ -39,6 +39,19 @@ def test_tiny_and_illegible_text_is_in_the_block_map_and_teaches_no_kernel():
     assert np.exp(made["height"][25, 30, 0]) == pytest.approx(4, abs=0.1)
 
 
+def test_a_lone_narrow_digit_has_a_kernel_that_counts_more_than_a_lines_middle():
+    digit, line = (Shape(geometry.level_quad(left, 40, right, 54)) for left, right in ((20, 25), (60, 240)))
+    made = targets.fast(Scene(BLANK, {"line": [digit, line]}))["line"]
+    assert made[23, 11, 0] == made[23, 75, 0] == 1
+    assert made[23, 11, 1] > made[23, 75, 1]
+
+
+def test_the_ground_past_a_lines_end_counts_more_than_that_beside_it():
+    truth, weights = targets.fast(Scene(BLANK, {"line": [LINE]}))["line"].transpose(2, 0, 1)
+    assert truth[30, 108] == truth[30, 12] == truth[18, 60] == 0
+    assert weights[30, 108] == weights[30, 12] > weights[18, 60] > weights[5, 5]
+
+
 def test_a_users_corner_order_teaches_no_way_up():
     assert not targets.fast(Scene(BLANK, {"line": [LINE]}))["up"].any()
 
