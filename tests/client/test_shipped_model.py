@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fcn_text import Detector, ImageError, UsageError, geometry
+from fcn_text import Detector, ImageError, UsageError, detect_with, geometry, manifest
+from fcn_text.client.backends.litert import LiteRT
 from tests import pictures
 from tests.machine import ROOT
 
@@ -88,6 +89,34 @@ def test_turned_text_is_found_in_order_and_cropped_upright(detector, degrees):
     crop = found.crops()[0]
     assert crop.shape[1] > 3 * crop.shape[0]
     assert crop.min() < 50
+
+
+@pytest.mark.parametrize("degrees", [90, 180, -55])
+def test_a_turned_page_of_close_lines_loses_nothing(detector, degrees):
+    pixels, quads = pictures.turned(*pictures.page((900, 700), 14, pitch=1.15), degrees)
+    found = detector.detect(pictures.encoded(Image.fromarray(pixels), "JPEG"))
+    assert pictures.f_score(found, quads) == 1
+    np.testing.assert_allclose(geometry.wrap(found.angles - degrees, 360), 0, atol=1)
+
+
+def test_a_level_caption_on_a_sideways_page_is_one_box_that_reads_level(detector):
+    pixels, quads = pictures.turned(*pictures.page((400, 300), 20), 90)
+    caption, own = pictures.written((500, 500), [(130, 12, "Quarterly report", 28)])
+    found = detector.detect(np.minimum(pixels, caption))
+    assert pictures.f_score(found, np.concatenate([quads, own])) == 1
+    np.testing.assert_allclose(np.sort(found.angles), [0] + [90] * len(quads), atol=2)
+
+
+@pytest.mark.parametrize(("degrees", "size", "passes"), [(10, "auto", 1), (60, "auto", 2), (60, 576, 1)])
+def test_only_turned_text_costs_a_second_pass(degrees, size, passes):
+    model, asked = manifest.load("fast"), []
+
+    def search(_, run):
+        pixels = pictures.turned(SIGN, QUADS, degrees)[0]
+        return detect_with(lambda name, batch: asked.append(name) or run(name, batch), model, pixels, size=size)
+
+    found, _ = LiteRT(model, 1).lend(search, alone=True)
+    assert (len(found), asked.count("fast")) == (3, passes)
 
 
 def test_stacked_letters_are_one_line(detector):

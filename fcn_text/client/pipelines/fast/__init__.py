@@ -1,10 +1,11 @@
-"""The `fast` pipeline: one pass over the whole picture, and more only where its text is very small or very large."""
+"""The `fast` pipeline: one pass over the whole picture, and more only where its text is small, large or turned."""
 
 import dataclasses
 import math
 
 from fcn_text.client.pipelines.base import Candidates, Request, Run
-from fcn_text.client.pipelines.fast import closer, farther, upright
+from fcn_text.client.pipelines.fast import closer, farther, levelled, upright
+from fcn_text.client.pipelines.fast.kernels import Boxes
 from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.client.pipelines.fast.view import Viewer
 from fcn_text.images import Picture
@@ -31,9 +32,9 @@ def _eager(parameters: Parameters) -> Parameters:
     )
 
 
-def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
+def _search(picture: Picture, scale: float, run: Run, parameters: Parameters, request: Request) -> tuple[Boxes, Viewer]:
+    """A first pass at that scale, and the looks that it calls for."""
     viewer = Viewer(picture, run, parameters, request.level)
-    scale = request.size / max(picture.width, picture.height) if request.size else _first_scale(picture, parameters)
     first = viewer.see(viewer.whole, scale)
     request.show("block", first.block)
     request.show("kernels", first.kernels)
@@ -49,5 +50,17 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     if "upright" in request.networks:
         pixels = picture.pixels(viewer.finest)
         boxes = upright.judged(boxes, pixels, pixels.shape[1] / picture.width, run)
+    return boxes, viewer
+
+
+def detect(picture: Picture, run: Run, parameters: Parameters, request: Request) -> Candidates:
+    scale = request.size / max(picture.width, picture.height) if request.size else _first_scale(picture, parameters)
+    boxes, viewer = _search(picture, scale, run, parameters, request)
+    if not request.size and "upright" in request.networks:  # The `up` map alone is too weak to turn a picture by.
+
+        def again(turned: Picture, scale: float) -> Boxes:
+            return _search(turned, scale, run, parameters, dataclasses.replace(request, stages=None))[0]
+
+        boxes = levelled.refine(picture, boxes, (scale, viewer.finest), again, parameters)
     quads, direction = upright.oriented(boxes)
     return Candidates(quads, boxes.scores, direction, viewer.covers)

@@ -25,3 +25,5 @@ class Parameters:
     trusted_score: float = 0.75  # if it scores this well.
     large_height: float = 90.0  # Taller text calls for a step back,
     back_zoom: float = 0.3  # to this share of the first pass's scale.
+    tilt: float = 25.0  # Text that mostly reads more degrees than this off level is turned level and searched again,
+    level_zoom: float = 1.1  # at this many times the first pass's scale.
