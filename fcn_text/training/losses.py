@@ -6,6 +6,10 @@ from keras import ops
 
 Tensor = Any
 
+# Short text is weighted up in the targets. Without this to match, icons and dashes pass for characters.
+_FALSE_ALARM = 4
+_NEAR = 7  # Cells, across.
+
 
 def _unpacked(target: Tensor, output: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     truth, weight = ops.split(ops.cast(target, "float32"), 2, axis=-1)
@@ -29,6 +33,14 @@ def region(target: Tensor, logits: Tensor) -> Tensor:
     chance = ops.sigmoid(output)
     dice = 1 - (2 * ops.sum(weight * truth * chance) + 1) / (ops.sum(weight * (truth**2 + chance**2)) + 1)
     return 3 * cross_entropy(target, logits) + dice
+
+
+def kernel(target: Tensor, logits: Tensor) -> Tensor:
+    """`region`, with hard negatives: away from all text, a cell counts more the more it is taken for text."""
+    truth, weight, output = _unpacked(target, logits)
+    away = 1 - ops.sign(ops.max_pool(truth, _NEAR, 1, "same"))
+    weight *= 1 + _FALSE_ALARM * away * ops.stop_gradient(ops.sigmoid(output))
+    return region(ops.concatenate([truth, weight], axis=-1), logits)
 
 
 def distance(target: Tensor, output: Tensor) -> Tensor:

@@ -57,8 +57,8 @@ TASKS = {
         batch=8,
         learning_rate=2e-3,
         losses={
-            "line": ("region", 1.0),
-            "word": ("region", 0.8),
+            "line": ("kernel", 1.0),
+            "word": ("kernel", 0.8),
             "block": ("region", 0.4),
             "height": ("distance", 1.0),
             "up": ("direction", 0.2),
