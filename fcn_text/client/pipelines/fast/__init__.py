@@ -28,6 +28,7 @@ def _eager(parameters: Parameters) -> Parameters:
         small_threshold=_SPECK,
         small_cells=1,
         small_height=parameters.trusted_height,
+        still_small=parameters.trusted_height,
         wanted_height=2 * parameters.wanted_height,
     )
 

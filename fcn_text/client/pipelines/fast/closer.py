@@ -52,11 +52,17 @@ def _windows(view: View, small: Array, parameters: Parameters) -> Array:
     return _merged(windows, small.shape) if len(windows) else windows
 
 
+def _outlined(far: View, parameters: Parameters) -> Array:
+    """Which of a view's boxes will do as they are, if no window holds them whole."""
+    return (far.boxes.heights * far.scale >= parameters.still_small) & (far.boxes.scores >= parameters.trusted_score)
+
+
 def _cut_sides(near: View, far: View, parameters: Parameters) -> Array:
-    """Which of a window's four sides its text runs into, where there is more to see beyond."""
+    """Which of a window's four sides its text runs into, where there is more to find beyond."""
     boxes = near.boxes[
         (near.boxes.scores >= parameters.trusted_score) & (near.boxes.heights * far.scale < parameters.trusted_height)
     ]
+    boxes = boxes[geometry.covered(boxes.quads, far.boxes.quads[_outlined(far, parameters)]) <= 0.5]
     reach = geometry.bounds(boxes.quads) * _OUTWARD + boxes.heights[:, None]
     return np.asarray((reach > near.bounds * _OUTWARD).any(0) & ((far.bounds - near.bounds) * _OUTWARD > 1))
 
@@ -66,6 +72,8 @@ def _reconcile(far: View, near: Boxes, seen: list[Array], parameters: Parameters
     trusted = (boxes.heights * far.scale >= parameters.trusted_height) & (boxes.scores >= parameters.trusted_score)
     # A box that reaches well out of every window was not seen whole, so it stands too.
     cores = 0.7 * boxes.quads + 0.3 * boxes.quads.mean(1, keepdims=True)
+    outlined = _outlined(far, parameters)
+    cores[outlined] = boxes.quads[outlined].clip(far.bounds[:2] + 1, far.bounds[2:] - 1)
     whole = np.any([((cores >= bounds[:2]) & (cores <= bounds[2:])).all((1, 2)) for bounds in seen], axis=0)
     kept = boxes[trusted | ~whole]
     sure = kept[kept.scores >= parameters.trusted_score]
@@ -79,9 +87,10 @@ def refine(viewer: Viewer, far: View, parameters: Parameters, depth: int = _DEPT
     if not depth or far.scale * _LEAST_ZOOM > parameters.most_zoom:
         return far.boxes
     # A view that is already close holds rules and specks, so there a faint hint is not enough.
-    small = (far.block > (parameters.small_threshold if depth == _DEPTH else _SURE)) & (
-        far.log_heights < np.log(parameters.small_height)
+    chance, height = (
+        (parameters.small_threshold, parameters.small_height) if depth == _DEPTH else (_SURE, parameters.still_small)
     )
+    small = (far.block > chance) & (far.log_heights < np.log(height))
     if not small.any() or not len(windows := _windows(far, small, parameters)):
         return far.boxes
 
