@@ -107,16 +107,33 @@ def test_a_level_caption_on_a_sideways_page_is_one_box_that_reads_level(detector
     np.testing.assert_allclose(np.sort(found.angles), [0] + [90] * len(quads), atol=2)
 
 
-@pytest.mark.parametrize(("degrees", "size", "passes"), [(10, "auto", 1), (60, "auto", 2), (60, 576, 1)])
-def test_only_turned_text_costs_a_second_pass(degrees, size, passes):
-    model, asked = manifest.load("fast"), []
+def passes_for(image, **settings):
+    """What is found, and the pixels of each pass that it took."""
+    model, passes = manifest.load("fast"), []
 
     def search(_, run):
-        pixels = pictures.turned(SIGN, QUADS, degrees)[0]
-        return detect_with(lambda name, batch: asked.append(name) or run(name, batch), model, pixels, size=size)
+        def counted(name, batch):
+            passes.extend([batch[..., 0].size] * (name == "fast"))
+            return run(name, batch)
 
-    found, _ = LiteRT(model, 1).lend(search, alone=True)
-    assert (len(found), asked.count("fast")) == (3, passes)
+        return detect_with(counted, model, image, **settings)
+
+    return LiteRT(model, 1).lend(search, alone=True)[0], passes
+
+
+@pytest.mark.parametrize(("degrees", "size", "count"), [(10, "auto", 1), (60, "auto", 2), (60, 576, 1)])
+def test_only_turned_text_costs_a_second_pass(degrees, size, count):
+    found, passes = passes_for(pictures.turned(SIGN, QUADS, degrees)[0], size=size)
+    assert (len(found), len(passes)) == (3, count)
+
+
+def test_a_footnote_does_not_enlarge_the_legible_page_around_it():
+    rng = random.Random(0)
+    lines = [(20, 20 + 16 * row, "Quay " + pictures.phrase(rng, 10), 12) for row in range(33) if row != 16]
+    image, quads = pictures.written((580, 580), [*lines, (200, 279, "thank you daily", 7)])
+    found, passes = passes_for(image)
+    assert pictures.f_score(found, quads) == 1
+    assert sum(passes[1:]) < passes[0]
 
 
 def test_stacked_letters_are_one_line(detector):

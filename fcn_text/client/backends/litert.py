@@ -21,9 +21,9 @@ from fcn_text.manifest import Manifest
 
 _MOST_WORKERS = 8
 # Each interpreter holds its own packed weights and buffers, so only the usual shapes keep one each.
-_SHAPES_KEPT = 3
-# Smaller inputs are cheap to reshape for, and share an interpreter so that they push out none of those.
-_SMALL_PIXELS = 150_000
+_SHAPES_KEPT = 2
+# Inputs smaller than a first pass seldom repeat, and share an interpreter so that they push out none of those.
+_SMALL_PIXELS = 320_000
 # Inputs past this take turns at one interpreter, as their buffers take 150 MB and are slow to map.
 _HUGE_PIXELS = 500_000
 
