@@ -1,5 +1,6 @@
 # Each target makes its own environment, once, and again when setup.cfg changes.
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 DATA ?= data
 
 .PHONY: demo test benchmark
@@ -18,7 +19,8 @@ benchmark: .venv-benchmark/ready
 
 .venv-test/ready: EXTRAS = [tensorflow,test]
 .venv-benchmark/ready: EXTRAS = [tensorflow,test,benchmark]
-.venv-%/ready: setup.cfg
-	$(PYTHON) -m venv $(@D)
+.venv-%/ready: setup.cfg .python-version
+	$(if $(shell $(PYTHON) -V 2>/dev/null),,$(error Install Python $(VERSION), as with "uv python install $(VERSION)": TensorFlow and LiteRT have no build for a later one))
+	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --editable ".$(EXTRAS)"
 	touch $@

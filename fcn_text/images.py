@@ -63,7 +63,7 @@ def _decoding(source: str | None) -> Iterator[None]:
         raise
     except Image.UnidentifiedImageError:
         raise ImageError(source, f"not a picture in a known format ({', '.join(FORMATS)})") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise ImageError(source, _TOO_BIG) from None
     except MemoryError:
         raise ImageError(source, "too large for the memory that is free") from None
@@ -141,7 +141,7 @@ class Picture:
         self._decoded = decoded
 
     @classmethod
-    def of(cls, pixels: Array, source: str | None = None, page: int = 0) -> "Picture":
+    def of(cls, pixels: Array, source: str | None = None, page: int = 0) -> Picture:
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), source, page)
 
     def pixels(self, scale: float = 1.0) -> Array:

@@ -50,7 +50,7 @@ class Detections:
     def __repr__(self) -> str:
         return f"<Detections: {len(self)} in {self.source or 'a picture'}, {self.width}x{self.height}>"
 
-    def at(self, threshold: float) -> "Detections":
+    def at(self, threshold: float) -> Detections:
         """The same picture's boxes at another threshold, without running the network again."""
         return Detections(self.picture, self._candidates, threshold, self.version)
 

@@ -19,7 +19,7 @@ class Shape:
     oriented: bool = False  # The first edge is known to run along the glyphs' tops.
     score: float = 1.0  # A prediction's.
 
-    def moved(self, matrix: Array) -> "Shape":
+    def moved(self, matrix: Array) -> Shape:
         return replace(self, points=geometry.transform(self.points, matrix))
 
 

@@ -26,7 +26,7 @@ class Task:
     sides: dict[str, int]  # Deep supervision: side outputs, by how much coarser than `block` each is.
     prepare: Callable[[Array], Array] = np.asarray  # What the pipeline does to pixels just before the network.
 
-    def without_sides(self) -> "Task":
+    def without_sides(self) -> Task:
         return replace(
             self, losses={name: loss for name, loss in self.losses.items() if name not in self.sides}, sides={}
         )

@@ -27,11 +27,11 @@ class Boxes:
     heights: Array
     ups: Array  # (N, 2), as long as the network is sure
 
-    def __getitem__(self, chosen: Array) -> "Boxes":
+    def __getitem__(self, chosen: Array) -> Boxes:
         return Boxes(self.quads[chosen], self.scores[chosen], self.heights[chosen], self.ups[chosen])
 
     @staticmethod
-    def joined(parts: list["Boxes"]) -> "Boxes":
+    def joined(parts: list[Boxes]) -> Boxes:
         return Boxes(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
 
 
