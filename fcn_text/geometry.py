@@ -28,7 +28,7 @@ def turn(vectors: Array) -> Array:
 
 
 def frame(radians: float) -> Array:
-    """Rows: the forward and down directions of text at that angle. `points @ frame.T` levels it."""
+    """Rows: the forward and down directions of text at that angle. `points @ frame.T` unturns it."""
     cos, sin = math.cos(radians), math.sin(radians)
     return np.array([[cos, sin], [-sin, cos]])
 
@@ -47,8 +47,8 @@ def level_quad(left: float, top: float, right: float, bottom: float) -> Array:
 def bounding_quad(points: Array, radians: float = 0.0) -> Array:
     """The smallest rectangle at that angle around (..., 2) points."""
     axes = frame(radians)
-    level = points.reshape(-1, 2) @ axes.T
-    return (level_quad(*level.min(0), *level.max(0)) @ axes).astype(np.float32)
+    unturned = points.reshape(-1, 2) @ axes.T
+    return (level_quad(*unturned.min(0), *unturned.max(0)) @ axes).astype(np.float32)
 
 
 def fit_rectangle(points: Array) -> tuple[Array, float, float, float]:
@@ -131,53 +131,63 @@ def bounds(polygons: Any) -> Array:
     return np.array([(*polygon.min(0), *polygon.max(0)) for polygon in polygons], np.float32).reshape(-1, 4)
 
 
-def cut(polygon: Array, convex: Array) -> Array:
-    """The part of any polygon that lies inside a convex, clockwise one (Sutherland-Hodgman)."""
-    points, edges = polygon.tolist(), convex.tolist()
-    for (ax, ay), (bx, by) in zip(edges, edges[1:] + edges[:1], strict=True):
-        depths = [(bx - ax) * (y - ay) - (by - ay) * (x - ax) for x, y in points]
-        kept = []
-        for index, ((x, y), depth) in enumerate(zip(points, depths, strict=True)):
-            (last_x, last_y), last = points[index - 1], depths[index - 1]
-            if depth * last < 0:
-                share = last / (last - depth)
-                kept.append((last_x + share * (x - last_x), last_y + share * (y - last_y)))
-            if depth >= 0:
-                kept.append((x, y))
-        points = kept
-    return np.array(points).reshape(-1, 2)
+def _regions(polygons: Any) -> Array:
+    """(N,) Shapely regions of N polygons, each (K, 2). One that crosses itself is the union of its loops."""
+    import shapely  # Here and below, because it takes 20 ms, which a picture without text need not wait for.
+
+    if isinstance(polygons, np.ndarray) and polygons.ndim == 3:
+        regions = shapely.polygons(polygons)
+    else:
+        owners = np.repeat(np.arange(len(polygons)), [len(polygon) for polygon in polygons])
+        regions = shapely.polygons(shapely.linearrings(np.concatenate(polygons), indices=owners))
+    if (invalid := ~shapely.is_valid(regions)).any():
+        regions[invalid] = shapely.make_valid(regions[invalid], method="structure", keep_collapsed=False)
+    return np.asarray(regions)
 
 
-def overlap(a: Array, b: Array) -> float:
-    """The area that two simple polygons share."""
-    b = b.astype(np.float32)
-    # Any polygon is a signed sum of the triangles that fan out from one of its corners.
-    parts = [b] if cv2.isContourConvex(b) else [b[[0, k, k + 1]] for k in range(1, len(b) - 1)]
-    shared = 0.0
-    for part in parts:
-        inside = cut(a, clockwise(part))
-        if len(inside) > 2:
-            shared += np.sign(signed_area(part)) * signed_area(inside)
-    return abs(float(shared))
+def cut(polygon: Array, window: Array) -> Array:
+    """The clockwise (K, 2) outline of a polygon's part inside another: empty if none, and the hull of several."""
+    import shapely
+
+    part = shapely.intersection(*_regions([polygon, window]))
+    if not part.area:
+        return np.zeros((0, 2))
+    return clockwise(shapely.get_coordinates((part if part.geom_type == "Polygon" else part.convex_hull).exterior)[:-1])
+
+
+def intersections(first: Any, second: Any) -> tuple[Array, Array, Array]:
+    """The M pairs of polygons that share any area: (M,) indices into each list, sorted, and the (M,) areas."""
+    if not len(first) or not len(second):
+        return np.zeros(0, int), np.zeros(0, int), np.zeros(0)
+    import shapely
+
+    some = _regions(first)
+    others = some if second is first else _regions(second)
+    i, j = shapely.STRtree(others).query(some, predicate="intersects")
+    areas = np.zeros(len(i))
+    itself = (i == j) & (second is first)
+    areas[itself] = shapely.area(some[i[itself]])
+    areas[~itself] = shapely.area(shapely.intersection(some[i[~itself]], others[j[~itself]]))
+    order = np.lexsort((j, i))
+    order = order[areas[order] > 0]
+    return i[order], j[order], areas[order]
 
 
 def overlaps(first: Any, second: Any) -> dict[tuple[int, int], float]:
-    """The shared area of each pair of polygons that shares any, by index into the two lists, in order."""
-    others = bounds(second)
-    shared = {}
-    for i, box in enumerate(bounds(first)):
-        for j in np.flatnonzero(((others[:, :2] < box[2:]) & (others[:, 2:] > box[:2])).all(1)).tolist():
-            if area := overlap(first[i], second[j]):
-                shared[i, j] = area
-    return shared
+    """`intersections`, as each pair's shared area by its indices into the two lists, in order."""
+    i, j, areas = (column.tolist() for column in intersections(first, second))
+    return dict(zip(zip(i, j, strict=True), areas, strict=True))
+
+
+def overlap(a: Array, b: Array) -> float:
+    """The area that two polygons share."""
+    return float(intersections([a], [b])[2].sum())
 
 
 def covered(quads: Array, others: Array) -> Array:
     """For each of (N, 4, 2) quads, the share of its area that lies on the others."""
-    shared = np.zeros(len(quads))
-    for (index, _), area in overlaps(quads, others).items():
-        shared[index] += area
-    return np.asarray(shared / sizes(quads).prod(-1))
+    indices, _, areas = intersections(quads, others)
+    return np.asarray(np.bincount(indices, areas, len(quads)) / sizes(quads).prod(-1))
 
 
 def connected(count: int, pairs: Any) -> list[list[int]]:

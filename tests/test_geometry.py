@@ -54,6 +54,37 @@ def test_boxes_that_only_touch_share_nothing():
     assert geometry.overlaps([geometry.level_quad(0, 0, 5, 5)], [geometry.level_quad(5, 0, 9, 5)]) == {}
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_overlaps_lists_every_pair_in_order(seed):
+    rng = np.random.default_rng(seed)
+    first, second = ([star(rng) + rng.uniform(0, 400, 2) for _ in range(12)] for _ in range(2))
+    for others in (second, first):
+        each = {(i, j): geometry.overlap(a, b) for i, a in enumerate(first) for j, b in enumerate(others)}
+        expected = {pair: area for pair, area in each.items() if area}
+        assert list(geometry.overlaps(first, others)) == list(expected)
+        assert geometry.overlaps(first, others) == pytest.approx(expected)
+
+
+def test_outlines_that_cross_themselves_or_hold_nothing_are_measured():
+    square = geometry.level_quad(0, 0, 10, 10)
+    odd = [
+        square[[0, 1, 3, 2]],
+        geometry.level_quad(0, 5, 10, 5),
+        np.full((4, 2), 3),
+        np.float32([[1, 1], [5, 5], [1, 1]]),
+    ]
+    assert geometry.overlaps(odd, [square]) == {(0, 0): 50}
+    assert geometry.covered(square[None], np.zeros((0, 4, 2))).tolist() == [0]
+
+
+def test_cutting_keeps_what_is_inside():
+    window = geometry.level_quad(0, 0, 10, 10)
+    arch = np.array([[1, 5], [1, -4], [9, -4], [9, 5], [7, 5], [7, -2], [3, -2], [3, 5]])
+    assert geometry.signed_area(geometry.cut(window + 6, window)) == 16
+    assert geometry.bounds([geometry.cut(arch, window)]).tolist() == [[1, 0, 9, 5]]
+    assert geometry.cut(window + (10, 0), window).shape == (0, 2)
+
+
 def test_links_join_groups():
     assert geometry.connected(6, [(4, 1), (2, 5), (0, 4)]) == [[0, 1, 4], [2, 5], [3]]
 
