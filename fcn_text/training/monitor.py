@@ -39,7 +39,7 @@ class Monitor:
         self._recipe, self._space, self._sets, self._plan = recipe, space, sources.validation, plan
         self._copy, self.run = copies[recipe.network], runner(copies)
         complete = set(PIPELINES[plan.pipeline].networks) <= set(copies)
-        self.can_score = bool(self._sets) and complete and recipe.network != "upright"  # F is blind to the way up.
+        self.can_score = bool(self._sets) and complete
         self._every = recipe.validate_every or max(recipe.steps // 5, 100)
         self._curves = tf.summary.create_file_writer(str(space.logs))
 

@@ -45,9 +45,7 @@ class Recipe:
     @property
     def start(self) -> str:
         """A model, "imagenet" or "random"."""
-        return self.init or (
-            "random" if self.width != 1 else "fast" if self.network in ("fast", "upright") else "imagenet"
-        )
+        return self.init or ("random" if self.width != 1 else "fast" if self.network == "fast" else "imagenet")
 
 
 # These may change when a run resumes. A change to any other makes it another run.

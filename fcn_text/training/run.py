@@ -30,17 +30,18 @@ from fcn_text.training.validation import validate
 from fcn_text.training.workspace import Workspace
 
 _CALIBRATION_CROPS = 96
-_FAST = ("fast", "upright")  # The networks of the `fast` pipeline, which run in int8.
+_FAST = ("fast",)  # The networks of the `fast` pipeline, which run in int8.
 
 
 def _plan(recipe: Recipe, sources: Sources, start: Manifest | None) -> Manifest:
     """The model that the run will write. It keeps its start's other network and parameters, where they belong."""
-    inherited = start.networks if start else {}
+    inherited = {name: one for name, one in start.networks.items() if name in TASKS} if start else {}
     if inherited and (start and start.pipeline == "fast") != (recipe.network in _FAST):
         raise UsageError(f"--init={recipe.start} has nothing that a {recipe.network} network can start from")
-    architecture = networks.ARCHITECTURES[recipe.network]
+    kind = "slim" if recipe.network == "fast" else recipe.network
+    architecture = networks.ARCHITECTURES[kind]
     own = inherited.get(recipe.network) or Network(
-        recipe.network, list(architecture.outputs), architecture.stride, {}, {"width": recipe.width}
+        kind, list(architecture.outputs), architecture.stride, {}, {"width": recipe.width}
     )
     kinds = {"weights": "safetensors", "litert": "tflite"} if recipe.network in _FAST else {"weights": "safetensors"}
     planned = {
@@ -59,7 +60,7 @@ def _plan(recipe: Recipe, sources: Sources, start: Manifest | None) -> Manifest:
 def _begin(network: keras.Model, recipe: Recipe, start: Manifest | None) -> None:
     if start and recipe.network in start.networks:
         networks.load_weights(network, start.file(recipe.network, "weights"))
-    elif recipe.start != "random" and recipe.width == 1 and recipe.network != "upright":
+    elif recipe.start != "random" and recipe.width == 1:
         imagenet.start(network)
 
 
@@ -110,7 +111,8 @@ def _fit(recipe: Recipe, sources: Sources, devices: Devices, space: Workspace | 
 
     keras.utils.set_random_seed(recipe.seed)
     precision = networks.best_precision()
-    build = functools.partial(networks.build, recipe.network, plan.networks[recipe.network].options, precision)
+    own = plan.networks[recipe.network]
+    build = functools.partial(networks.build, own.architecture, own.options, precision)
     with devices.strategy.scope():
         network = build()
         if space and not space.checkpoint.exists():

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from fcn_text.client.pipelines.fast import upright
 from fcn_text.data.labels import Scene
 from fcn_text.data.synthetic import damage
 from fcn_text.geometry import Array
@@ -24,7 +23,6 @@ class Task:
     crops_a_scene: int  # Decoding or rendering costs more than cropping, so it is shared.
     losses: dict[str, tuple[str, float]]  # By output: a function of `losses`, and its weight.
     sides: dict[str, int]  # Deep supervision: side outputs, by how much coarser than `block` each is.
-    prepare: Callable[[Array], Array] = np.asarray  # What the pipeline does to pixels just before the network.
 
     def without_sides(self) -> Task:
         return replace(
@@ -39,7 +37,7 @@ class Task:
         for _ in range(self.crops_a_scene):
             view = self.crop(scene, rng, side)
             damaged = damage.damage(rng, damage.recolour(rng, view.pixels, hues), chance)
-            example = {"image": self.prepare(damaged), **self.targets(view)}
+            example = {"image": damaged, **self.targets(view)}
             for name, factor in self.sides.items():
                 block = example["block"].astype(np.float32)
                 pooled = cv2.resize(block, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
@@ -66,17 +64,6 @@ TASKS = {
             "side3": ("region", 0.1),
         },
         sides={"side2": 2, "side3": 4},
-    ),
-    "upright": Task(
-        crops.levelled,
-        targets.upright,
-        side=upright.STRIP_WIDTH,
-        batch=40,
-        learning_rate=2.5e-3,
-        crops_a_scene=24,
-        losses={"up": ("paired_direction", 1.0)},
-        sides={},
-        prepare=upright.paired,
     ),
     "text-block": Task(
         crops.square,
