@@ -12,7 +12,7 @@ from typing import Any
 from fcn_text import files
 from fcn_text.errors import ModelError
 
-FORMAT = 1
+FORMAT = 2
 FILE = "model.json"
 LEVELS = ("line", "word")
 PRESETS = ("fast", "zhang", "supervised")
@@ -52,11 +52,24 @@ class Manifest:
         files.write(self.folder / FILE, self.dumps())
 
 
+def _migrate_format_1(fields: dict[str, Any]) -> None:
+    """Format 1's `fast` pipeline had a search with more parameters, and a second network for the way up."""
+    if fields["pipeline"] == "fast":
+        fields["networks"].pop("upright", None)
+        for name in (
+            "tall_kernel_threshold height_trust bend plain_power large_area small_cells still_small trusted_height "
+            "trusted_score back_zoom tilt level_zoom"
+        ).split():
+            fields["parameters"].pop(name, None)
+
+
 def loads(content: str | bytes, origin: str, folder: Path = Path()) -> Manifest:
     try:
         fields = json.loads(content)
-        if (version := fields.pop("format")) != FORMAT:
-            raise ValueError(f"its format is {version}, and this release reads {FORMAT}; upgrade fcn-text")
+        if (version := fields.pop("format")) not in range(1, FORMAT + 1):
+            raise ValueError(f"its format is {version}, and this release reads 1 to {FORMAT}; upgrade fcn-text")
+        if version == 1:
+            _migrate_format_1(fields)
         networks = {name: Network(**network) for name, network in fields.pop("networks").items()}
         manifest = Manifest(**fields, networks=networks, folder=folder)
         if not manifest.levels or not set(manifest.levels) <= set(LEVELS):

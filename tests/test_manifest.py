@@ -9,7 +9,7 @@ from fcn_text import Detector, ModelError, manifest
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "upgrade fcn-text"),
+        ({"format": manifest.FORMAT + 1}, "upgrade fcn-text"),
         ({"pipeline": "os.system"}, "is not one of"),
         ({"pipeline": "zhang"}, "needs a text-block network"),
         ({"parameters": {"area": "wide"}}, "area"),

@@ -28,6 +28,11 @@ class Request:
     size: int | None = None  # The longer side that the network sees. None lets the pipeline choose.
     # If given, receives each stage by name: an (H, W) map over the whole picture, or (N, 4, 2) quads.
     stages: dict[str, Array] | None = None
+    words: bool = False  # Whether to find words as well, in the same passes.
+
+    @property
+    def levels(self) -> set[str]:
+        return {self.level, "word"} if self.words else {self.level}
 
     def show(self, name: str, stage: Array) -> None:
         if self.stages is not None:
@@ -50,6 +55,9 @@ class Candidates:
     scores: Array
     direction: float = 0.0  # The picture's dominant reading direction.
     covers: list[Cover] = field(default_factory=list)
+    # By index, for bent text: (2K, 2), clockwise from the text's top-left. Point i is opposite point 2K - 1 - i.
+    outlines: dict[int, Array] = field(default_factory=dict)
+    words: Candidates | None = None
 
 
 def _spans(length: int, tile: int) -> list[tuple[int, int, int, int]]:
@@ -61,7 +69,7 @@ def _spans(length: int, tile: int) -> list[tuple[int, int, int, int]]:
     return [(start, start + size, *kept) for start, kept in zip(starts, itertools.pairwise(cuts), strict=True)]
 
 
-def ground(pixels: Array) -> list[float]:
+def background(pixels: Array) -> list[float]:
     """The colour along a picture's border, which pads it without drawing a false edge."""
     step = max(pixels.shape[:2]) // 64 + 1
     rim = (pixels[0, ::step], pixels[-1, ::step], pixels[::step, 0], pixels[::step, -1])
@@ -73,7 +81,7 @@ def look(run: Run, network: str, pixels: Array) -> Maps:
     height, width = pixels.shape[:2]
     if height % STRIDE or width % STRIDE:
         pixels = cv2.copyMakeBorder(
-            pixels, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=ground(pixels)
+            pixels, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=background(pixels)
         )
     tall, wide = pixels.shape[:2]
     if tall * wide <= TILE**2:

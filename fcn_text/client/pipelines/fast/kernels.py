@@ -1,4 +1,4 @@
-"""Maps to boxes: each connected kernel is grown back by the text's height, and turned the right way up."""
+"""Maps to boxes: each connected kernel is grown back by the text's height."""
 
 import math
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fcn_text import geometry
+from fcn_text.client.pipelines import bands
 from fcn_text.client.pipelines.base import Maps
 from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.geometry import Array
@@ -14,31 +15,35 @@ from fcn_text.manifest import LEVELS
 
 KERNEL_STRIDE = 2
 MAP_STRIDE = 4
-# A box less than this many times as long as it is thick has no direction of its own.
-_STUBBY = 1.7
-_CORE = 4
-_SMALL_AND_TALL = (14, 28)  # Heights.
+_STUBBY = 1.7  # A box less than this many times as long as it is thick has no direction of its own.
+_BENT = 0.2  # A kernel that strays from straight by this share of its height is curved.
+_HEIGHT_TRUST = 0.7  # How far a box's thickness follows `height`, and not its kernel's thickness.
 
 
 @dataclass(frozen=True)
 class Boxes:
     quads: Array  # (N, 4, 2), clockwise from any corner
+    outlines: Array  # (N, 2K, 2) bands around bent text, and NaN for straight
     scores: Array
     heights: Array
     ups: Array  # (N, 2), as long as the network is sure
 
     def __getitem__(self, chosen: Array) -> Boxes:
-        return Boxes(self.quads[chosen], self.scores[chosen], self.heights[chosen], self.ups[chosen])
+        return Boxes(*(part[chosen] for part in vars(self).values()))
+
+    def moved(self, step: Array, origin: Array) -> Boxes:
+        quads, outlines = self.quads * step + origin, self.outlines * step + origin
+        return Boxes(quads, outlines, self.scores, self.heights * step.mean(), self.ups)
 
     @staticmethod
     def joined(parts: list[Boxes]) -> Boxes:
-        return Boxes(*(np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])))
+        return Boxes(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def dominant_axis(boxes: Boxes) -> float:
-    """The angle, within 45 degrees of level, along or across which the long, sure boxes run."""
-    weights = boxes.scores**4 * (geometry.sizes(boxes.quads).max(-1) / boxes.heights) ** 2
-    angles = geometry.angles(boxes.quads)
+def dominant_axis(quads: Array, scores: Array) -> float:
+    """The angle, within 45 degrees of horizontal, along or across which the long, sure boxes run."""
+    sizes, angles = geometry.sizes(quads), geometry.angles(quads)
+    weights = scores**4 * (sizes.max(-1) / sizes.min(-1)) ** 2
     x, y = weights @ geometry.unit(4 * angles)
     rough = math.atan2(y, x) / 4
     offsets = geometry.wrap(angles - rough, math.pi / 2)
@@ -46,69 +51,56 @@ def dominant_axis(boxes: Boxes) -> float:
     return rough + float(np.average(offsets[near], weights=weights[near])) if near.any() else rough
 
 
-def _coarser(rows: Array, columns: Array) -> tuple[Array, Array]:
-    """Where cells of a kernel map lie in the other maps."""
-    return rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE
-
-
-def _mask(kernels: Array, log_heights: Array, parameters: Parameters) -> Array:
-    """Small text is apt to merge with its neighbours and tall text to fall apart, so each has its own threshold."""
-    thresholds = parameters.kernel_threshold, parameters.tall_kernel_threshold
-    mask = kernels > min(thresholds)
-    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    heights = log_heights[_coarser(rows, columns)]
-    mask[rows, columns] = kernels[rows, columns] > np.interp(heights, np.log(_SMALL_AND_TALL), thresholds)
-    return mask
-
-
 def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     """A box for each kernel, in the pixels that the network saw."""
-    kernels = maps[level][..., 0]
-    mask = _mask(kernels, maps["height"][..., LEVELS.index(level)], parameters)
+    mask = maps[level][..., 0] > parameters.kernel_threshold
     cells = np.flatnonzero(mask)
     if not len(cells):
-        return Boxes(np.zeros((0, 4, 2), np.float32), np.zeros(0), np.zeros(0), np.zeros((0, 2)))
+        return Boxes(*(np.zeros((0, *shape)) for shape in ((4, 2), (2 * bands.POINTS, 2), (), (), (2,))))
+    # With the cells sorted by kernel, each sum over a kernel is one `reduceat`.
     labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].ravel()[cells] - 1
-    order = np.argsort(labels, kind="stable")
-    rows, columns = np.divmod(cells[order], mask.shape[1])
+    rows, columns = np.divmod(cells[np.argsort(labels, kind="stable")], mask.shape[1])
     counts = np.bincount(labels)
-    starts = np.cumsum(counts) - counts
+    starts, areas = np.cumsum(counts) - counts, counts * KERNEL_STRIDE**2
+    coarse = rows * KERNEL_STRIDE // MAP_STRIDE, columns * KERNEL_STRIDE // MAP_STRIDE
 
     def mean(values: Array) -> Array:
         return np.add.reduceat(values, starts, dtype=float) / counts
 
-    def coarse(name: str, channel: int) -> Array:
-        return mean(maps[name][..., channel][_coarser(rows, columns)])
-
-    heights = np.exp(coarse("height", LEVELS.index(level)).clip(0, 7))
-    # The mean leans toward a kernel's core, as a thin kernel is mostly soft edge.
-    scores = np.sqrt(mean(kernels[rows, columns] ** _CORE) ** (1 / _CORE) * coarse("block", 0))
-    ups = np.stack([coarse("up", 0), coarse("up", 1)], axis=1)
+    heights = np.exp(mean(maps["height"][*coarse, LEVELS.index(level)]).clip(0, 7))
+    inset, expected = parameters.shrink * heights, (1 - 2 * parameters.shrink) * heights
+    ups = np.stack([mean(maps["up"][*coarse, axis]) for axis in (0, 1)], axis=1)
+    core = mean(maps[level][rows, columns, 0] ** 4) ** 0.25  # A thin kernel is mostly soft edge.
+    filled = np.minimum(areas / expected**2, 1) ** 0.25  # A speck, far smaller than its height calls for, is a doubt.
+    scores = np.sqrt(core * mean(maps["block"][*coarse, 0])) * filled
     centres = np.stack([mean(columns), mean(rows)], axis=1)
     x, y = columns - centres[:, 0].repeat(counts), rows - centres[:, 1].repeat(counts)
-    angles = np.arctan2(2 * mean(x * y), mean(x * x - y * y)) / 2
 
-    def measure(angles: Array) -> Boxes:
+    def thickness(solid: Array, own: Array | slice | int = np.s_[:]) -> Array:
+        return solid + _HEIGHT_TRUST * (expected[own] - solid) + 2 * inset[own]
+
+    def rectangles(angles: Array) -> tuple[Array, Array]:
+        """Straight boxes at these angles, and which kernels do not fit theirs."""
         cos, sin = np.cos(angles).repeat(counts), np.sin(angles).repeat(counts)
-        level = np.stack([x * cos + y * sin, y * cos - x * sin])
-        low, high = np.minimum.reduceat(level, starts, axis=1).T, np.maximum.reduceat(level, starts, axis=1).T
-        length, extent = (high - low + 1).T * KERNEL_STRIDE
-        # A straight kernel's thickness is its area over its length, and sqrt(12) deviations too. A curved one's
-        # deviation is far more, and its box must span the bend.
-        solid = counts * KERNEL_STRIDE**2 / length
-        spread = np.sqrt(12 * mean(level[1] ** 2) + 1) * KERNEL_STRIDE
-        bent = np.clip((spread - solid) / (parameters.bend * heights) - 1, 0, 1)
-        straight = solid + parameters.height_trust * ((1 - 2 * parameters.shrink) * heights - solid)
-        sides = np.stack([length, straight + bent * (extent - straight)], axis=1)
-        middles = centres + 0.5 + (low + high)[:, :1] / 2 * geometry.unit(angles)
-        middles += bent[:, None] * (low + high)[:, 1:] / 2 * geometry.turn(geometry.unit(angles))
-        quads = geometry.rectangles(middles * KERNEL_STRIDE, sides + 2 * parameters.shrink * heights[:, None], angles)
-        # A speck of kernel, far smaller than its height calls for, is a doubt and not a box.
-        filled = counts * KERNEL_STRIDE**2 / ((1 - 2 * parameters.shrink) * heights) ** 2
-        return Boxes(quads, scores * np.minimum(filled, 1) ** 0.25, heights, ups)
+        along, across = x * cos + y * sin, y * cos - x * sin
+        first, last = np.minimum.reduceat(along, starts), np.maximum.reduceat(along, starts)
+        lengths = (last - first + 1) * KERNEL_STRIDE
+        middles = (centres + 0.5 + (first + last)[:, None] / 2 * geometry.unit(angles)) * KERNEL_STRIDE
+        sides = np.stack([lengths + 2 * inset, thickness(areas / lengths)], axis=1)
+        # A straight kernel's thickness is its area over its length, and sqrt(12) deviations too.
+        spread = np.sqrt(12 * mean(across**2) + 1) * KERNEL_STRIDE
+        return geometry.rectangles(middles, sides, angles), spread - areas / lengths > _BENT * heights
 
-    boxes = measure(angles)
-    long, short = geometry.sizes(boxes.quads).T
-    if (stubby := long < _STUBBY * short).any():
-        boxes = measure(np.where(stubby, dominant_axis(boxes[~stubby]), angles))
-    return boxes
+    angles = np.arctan2(2 * mean(x * y), mean(x * x - y * y)) / 2
+    quads, bent = rectangles(angles)
+    stubby = np.divide(*geometry.sizes(quads).T) < _STUBBY
+    if stubby.any():
+        quads = rectangles(np.where(stubby, dominant_axis(quads[~stubby], scores[~stubby]), angles))[0]
+    outlines = np.full((len(counts), 2 * bands.POINTS, 2), np.nan)
+    for index in np.flatnonzero(bent & ~stubby & (scores > 0.5)).tolist():
+        own = np.s_[starts[index] : starts[index] + counts[index]]
+        centre = bands.centre_line(np.c_[columns[own], rows[own]]) * KERNEL_STRIDE
+        solid = areas[index] / np.hypot(*np.diff(centre, axis=0).T).sum()
+        outlines[index] = bands.band(centre, float(thickness(solid, index)), inset[index] + KERNEL_STRIDE / 2)
+        quads[index] = geometry.bounding_quad(outlines[index], angles[index])
+    return Boxes(quads, outlines, scores, heights, ups)
