@@ -36,7 +36,9 @@ def lines_from_words(words: list[Shape]) -> tuple[list[Shape], list[Array]]:
             axes = np.stack([forward[i], geometry.turn(forward[i])])
             mine, theirs = word.points @ axes.T, other.points @ axes.T
             gap, apart = np.maximum(theirs.min(0) - mine.max(0), mine.min(0) - theirs.max(0))
-            if gap < -0.7 * heights[j] or gap > PARTED_GAP * taller[j] or apart > -0.3 * min(heights[i], heights[j]):
+            # A bent word's line may go on in any direction, so its neighbour need not lie in the same row.
+            other_row = straight[i] and straight[j] and apart > -0.3 * min(heights[i], heights[j])
+            if gap < -0.7 * heights[j] or gap > PARTED_GAP * taller[j] or other_row:
                 continue
             parallel = lengths[j] < 1.8 * shorts[j] or abs(geometry.wrap(angles[i] - angles[j])) < math.radians(8)
             alike = min(heights[i], heights[j]) > 0.6 * taller[j] and abs(offsets[j] @ axes[1]) < 0.3 * taller[j]

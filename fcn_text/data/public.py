@@ -15,28 +15,29 @@ from fcn_text.errors import LabelError
 
 @dataclass(frozen=True)
 class PublicSet:
-    level: str
-    homepage: str
-    credit: str
+    level: str  # The one that it is scored at.
+    origin: str
 
 
 SETS = {
     "msra-td500": PublicSet(
-        "line",
-        "http://www.iapr-tc11.org/mediawiki/index.php/MSRA_Text_Detection_500_Database_(MSRA-TD500)",
-        "Yao, Bai, Liu, Ma and Tu, CVPR 2012",
+        "line", "http://www.iapr-tc11.org/mediawiki/index.php/MSRA_Text_Detection_500_Database_(MSRA-TD500)"
     ),
-    "icdar2015": PublicSet("word", "https://rrc.cvc.uab.es/?ch=4", "Karatzas et al., ICDAR 2015"),
-    "icdar2013": PublicSet("word", "https://rrc.cvc.uab.es/?ch=2", "Karatzas et al., ICDAR 2013"),
-    "total-text": PublicSet("word", "https://github.com/cs-chan/Total-Text-Dataset", "Ch'ng and Chan, ICDAR 2017"),
-    "sroie": PublicSet("line", "https://rrc.cvc.uab.es/?ch=13", "the ICDAR 2019 SROIE organisers"),
+    "icdar2015": PublicSet("word", "https://rrc.cvc.uab.es/?ch=4"),
+    "icdar2013": PublicSet("word", "https://rrc.cvc.uab.es/?ch=2"),
+    "total-text": PublicSet("word", "https://github.com/cs-chan/Total-Text-Dataset"),
+    "sroie": PublicSet("line", "https://rrc.cvc.uab.es/?ch=13"),
+    "handwriting": PublicSet("line", "https://github.com/HTR-United"),
+    "mtwi": PublicSet("line", "https://github.com/chineseocr/chineseocr"),
+    "pdf-pages": PublicSet("line", "PDF files that you render (it has no download)"),
+    "web-pages": PublicSet("line", "web pages that you render (it has no download)"),
 }
 
 
 def _oriented(shape: Shape) -> Shape:
-    """These sets' pictures are upright, so a wide, nearly level box reads from left to right."""
+    """These sets' pictures are upright, so a wide, nearly horizontal quad reads from left to right."""
     _, long, short, angle = geometry.fit_rectangle(shape.points)
-    if shape.ignore or long < 1.8 * short or abs(angle) > math.radians(35):
+    if shape.ignore or shape.oriented or len(shape.points) != 4 or long < 1.8 * short or abs(angle) > math.radians(35):
         return shape
     along = (np.roll(shape.points, -1, axis=0) - shape.points) @ geometry.unit(angle)
     return replace(shape, points=np.roll(shape.points, -int(along.argmax()), axis=0), oriented=True)
@@ -47,7 +48,7 @@ def read_public(name: str, root: Path, split: str) -> Folder:
     folder = root / name / split
     if not folder.is_dir():
         raise LabelError(
-            f"{folder}: missing; get {name} from {SETS[name].homepage} and put its pictures and labels there"
+            f"{folder}: missing; get {name} from {SETS[name].origin} and put its pictures and labels there"
         )
     pictures = [replace(one, shapes=[_oriented(shape) for shape in one.shapes]) for one in read_folder(folder).pictures]
     return Folder(folder, pictures, SETS[name].level)

@@ -60,3 +60,12 @@ def test_near_words_make_a_line_and_a_doubtful_gap_is_left_open():
     lines, gaps = lines_from_words([Shape(geometry.level_quad(*box)) for box in boxes])
     np.testing.assert_allclose(geometry.bounds(line.points for line in lines), [(0, 0, 120, 20), *boxes[2:]], atol=1e-3)
     assert geometry.bounds(gaps).tolist() == [[110, 0, 160, 20]]
+
+
+def test_the_gap_between_an_arcs_words_is_left_open():
+    def word(first, last):
+        directions = geometry.unit(np.radians(np.linspace(first, last, 6)))
+        return Shape(np.float32(200 + np.concatenate([100 * directions, 80 * directions[::-1]])))
+
+    lines, gaps = lines_from_words([word(200, 265), word(277, 335)])
+    assert (len(lines), len(gaps)) == (2, 1)
