@@ -24,7 +24,7 @@ class Frame:
     """A network's input: RGB images of any size, in 0..255.
 
     In a `padded` frame a batch's images differ in size, and each one's (height, width) comes as a second input.
-    Zeroing the padding before every layer that looks sideways gives each image the very maps that it gets alone.
+    Zeroing the padding before every layer that reads neighbouring cells gives each image the maps it gets alone.
     """
 
     def __init__(self, padded: bool = False) -> None:
@@ -33,7 +33,7 @@ class Frame:
         self.inputs = [self._image, self._size] if padded else self._image
         self.normalised = layers.Rescaling(1 / DEVIATION, -MEAN / DEVIATION, name="normalise")(self._image)
 
-    def confine(self, x: KerasTensor) -> KerasTensor:
+    def mask_padding(self, x: KerasTensor) -> KerasTensor:
         return x if self._size is None else x * _Inside()(x, self._image, self._size)
 
     def enlarge(self, x: KerasTensor, factor: int) -> KerasTensor:
@@ -59,15 +59,19 @@ class Norm(layers.BatchNormalization):
         return outputs
 
 
-def conv_norm(frame: Frame, x: KerasTensor, width: int, size: int, name: str, stride: int = 1) -> KerasTensor:
-    """Convolution and batch normalisation, padded evenly as the ImageNet weights expect."""
+def conv_norm(
+    frame: Frame, x: KerasTensor, width: int, size: int, name: str, stride: int = 1, gain: float = 1.0
+) -> KerasTensor:
+    """Convolution and batch normalisation, padded evenly as the ImageNet weights expect. Gamma starts at `gain`."""
     if size > 1:
-        x = frame.confine(x)
+        x = frame.mask_padding(x)
     if stride > 1 and size > 1:
         x = layers.ZeroPadding2D(size // 2, name=f"{name}_pad")(x)
     padding = "same" if stride == 1 else "valid"
     x = layers.Conv2D(width, size, stride, padding, use_bias=False, name=f"{name}_conv")(x)
-    return Norm(momentum=0.97, epsilon=1e-5, name=f"{name}_norm")(x)
+    return Norm(momentum=0.97, epsilon=1e-5, gamma_initializer=keras.initializers.Constant(gain), name=f"{name}_norm")(
+        x
+    )
 
 
 class Nearest(keras.initializers.Initializer):

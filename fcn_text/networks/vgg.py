@@ -22,7 +22,7 @@ def _fused(frame: Frame, stages: int, width: float, output: str, name: str) -> k
                 kernel_initializer="he_normal",
                 name=f"conv{stage}_{number}",
             )
-            x = convolution(frame.confine(x))
+            x = convolution(frame.mask_padding(x))
         side = layers.Conv2D(1, 1, kernel_initializer="zeros", name=f"side{stage}_head")(x)
         sides[f"side{stage}"] = side if stage == 1 else frame.enlarge(side, 2 ** (stage - 1))
     # Each stage starts with twice the say of the one before, as a short schedule moves these weights little.

@@ -38,7 +38,7 @@ def _plan(recipe: Recipe, sources: Sources, start: Manifest | None) -> Manifest:
     inherited = {name: one for name, one in start.networks.items() if name in TASKS} if start else {}
     if inherited and (start and start.pipeline == "fast") != (recipe.network in _FAST):
         raise UsageError(f"--init={recipe.start} has nothing that a {recipe.network} network can start from")
-    kind = "slim" if recipe.network == "fast" else recipe.network
+    kind = networks.choose(recipe.network, recipe.init)
     architecture = networks.ARCHITECTURES[kind]
     own = inherited.get(recipe.network) or Network(
         kind, list(architecture.outputs), architecture.stride, {}, {"width": recipe.width}
@@ -61,7 +61,9 @@ def _begin(network: keras.Model, recipe: Recipe, start: Manifest | None) -> None
     if start and recipe.network in start.networks:
         networks.load_weights(network, start.file(recipe.network, "weights"))
     elif recipe.start != "random" and recipe.width == 1:
-        imagenet.start(network)
+        source = networks.ARCHITECTURES[network.name].imagenet
+        assert source
+        imagenet.fill(network, source, imagenet.download(source))
 
 
 def _publish(
