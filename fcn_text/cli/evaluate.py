@@ -33,16 +33,18 @@ def define(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> int:
     if len(arguments) != 1:
         raise UsageError("evaluate needs one labelled folder; see fcn-text evaluate --help")
-    folder = formats.read_folder(Path(arguments[0]))
+    folder = formats.read_folder(Path(arguments[0])).at(values.level)
     labels = {picture.path: picture.shapes for picture in folder.pictures}
     if values.predictions:
         unused = [name for name in ("model", "level", "size", "server") if values[name].present]
-        if unused:
+        if unused := [name for name in unused if name != "level" or not folder.has_both_levels]:
             raise UsageError(f"--predictions are scored as they are, so --{unused[0]} has no effect")
-        everything = formats.read_predictions(Path(values.predictions), folder.path)
+        everything = formats.read_predictions(Path(values.predictions), folder.path, values.level or "line")
         # Detectors often write nothing for a picture in which they found nothing.
         if missing := [path for path in labels if path not in everything]:
             print(f"{len(missing)} of {len(labels)} pictures have no predictions, and count as empty", file=sys.stderr)
+        if values.threshold and {one.score for own in everything.values() for one in own} == {1}:
+            print("the predictions have no scores below 1, so --threshold drops none", file=sys.stderr)
         everything |= {path: [] for path in missing}
         chosen = {
             path: [one for one in own if one.score >= (values.threshold or 0)] for path, own in everything.items()

@@ -1,6 +1,8 @@
 """What a labelled picture is, whatever format or renderer it came from."""
 
+import math
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +40,19 @@ def shapes_of(found: Detections) -> list[Shape]:
     ]
 
 
+def means_ignore(name: str) -> bool:
+    """Whether a labelling tool's class or flag marks don't-cares, as `###` and LabelMe's `__ignore__` do."""
+    return name.strip("_ ").lower() in ("###", "ignore")
+
+
+def score_of(box: dict[str, Any]) -> float:
+    """A JSON box's score, which is 1 if it has none."""
+    score = 1.0 if box.get("score") is None else float(box["score"])
+    if not math.isfinite(score):
+        raise ValueError(f"the score {score} is not a number")
+    return score
+
+
 def shape(points: object, text: str = "", ignore: bool = False, score: float = 1.0) -> Shape:
     """A checked shape from any list of coordinates. Raises ValueError if it outlines nothing."""
     corners = np.array(points, np.float64)
@@ -48,7 +63,7 @@ def shape(points: object, text: str = "", ignore: bool = False, score: float = 1
     outline = corners.reshape(-1, 2).astype(np.float32)
     if len(outline) == 4 and _crosses(outline):  # Corners listed row by row, or in no order.
         outline = max(outline[[0, 1, 3, 2]], outline[[0, 2, 1, 3]], key=lambda quad: abs(geometry.signed_area(quad)))
-    return Shape(geometry.clockwise(outline), text, ignore or text == "###", score=score)
+    return Shape(geometry.clockwise(outline), text, ignore or text.strip() == "###", score=score)
 
 
 def _crosses(quad: Array) -> bool:

@@ -1,23 +1,32 @@
-"""Recognises a folder's label format and reads it. Training and evaluation share these readers."""
+"""Reads a folder's labels, whatever their format. Training and evaluation share these readers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from fcn_text.data.formats import coco, icdar, jsonl, labelme, msra, paddle
-from fcn_text.data.formats.source import Found, Pictures, read_json
+from fcn_text import geometry
+from fcn_text.data.formats import coco, icdar, jsonl, labelme, levels, msra, paddle, yolo
+from fcn_text.data.formats.pictures import Pictures
+from fcn_text.data.formats.recognise import UNSURE, label_files
+from fcn_text.data.formats.source import Found, Placed, blame, read_json
 from fcn_text.data.labels import Shape
 from fcn_text.errors import LabelError
 
+_BOTH_LEVELS = "lines and words"
 READERS: dict[str, Callable[[Path, Pictures], Found]] = {
     "ICDAR": icdar.read,
+    "YOLO": yolo.read,
     "MSRA-TD500": msra.read,
     "PaddleOCR": paddle.read,
     "LabelMe": labelme.read,
     "COCO": coco.read,
     "JSON lines": jsonl.read,
+    _BOTH_LEVELS: levels.read,
 }
 _CHARACTERS = "_GT.txt"
+# A detector may put a false alarm on its padding. More than this share of misplaced boxes is a fault of scale.
+_STRAY_PREDICTIONS = 0.05
 
 
 @dataclass(frozen=True)
@@ -27,73 +36,96 @@ class Labelled:
     path: Path
     shapes: list[Shape]
     characters: list[Shape]
+    levels: dict[str, list[Shape]] = field(default_factory=dict)  # Lines and words, if the format holds both.
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path
     pictures: list[Labelled]
-    level: str | None  # Where the format says what it holds.
+    level: str | None  # What `shapes` hold, where the format says.
+
+    @property
+    def has_both_levels(self) -> bool:
+        return any(picture.levels for picture in self.pictures)
+
+    def at(self, level: str | None) -> Folder:
+        """The folder with that level's labels as its `shapes`, if it has both levels. Otherwise, itself."""
+        if not (level and self.has_both_levels):
+            return self
+        return Folder(self.path, [replace(one, shapes=one.levels[level]) for one in self.pictures], level)
 
 
-def _format(file: Path, pictures: Pictures) -> str | None:
-    suffix = file.suffix.lower()
-    if suffix == ".json":
-        keys = document.keys() if isinstance(document := read_json(file), dict) else ()
-        return "LabelMe" if "shapes" in keys else "COCO" if "annotations" in keys else None
-    if file.name.lower() == "label.txt":
-        return "PaddleOCR"
-    if suffix == ".txt":
-        return "ICDAR" if icdar.claims(file, pictures) else None
-    return {".gt": "MSRA-TD500", ".jsonl": "JSON lines"}.get(suffix)
+def _misplaced(placed: list[Placed], picture: Path, size: tuple[int, int]) -> list[tuple[int | str, str]]:
+    """The places of boxes that cannot be in this picture's pixels, each with the reason."""
+    placed = [(place, one) for place, one in placed if not one.ignore]
+    bounds = geometry.bounds([one.points for _, one in placed])
+    low, high = bounds[:, :2], bounds[:, 2:]
+    # Shares from 0 to 1 end before 2 even as inclusive pixels.
+    if (((high - low) < 1).any(1) | (high <= 2).all(1)).all() and max(size) > 2:
+        return [(place, "every box is under a pixel; coordinates must be in pixels") for place, _ in placed]
+    reason = f"the box lies outside {picture}, which displays at {size[0]}x{size[1]}"
+    outside = ((low >= size) | (high <= 0)).any(1)
+    return [(place, reason) for (place, _), out in zip(placed, outside.tolist(), strict=True) if out]
 
 
-def _read(source: Path, pictures: Pictures, what: str) -> tuple[str, dict[Path, list[Shape]]]:
-    if not source.exists():
-        raise LabelError(f"{source}: no such file or folder")
-    found = (file for file in source.rglob("*") if not any(part[0] == "." for part in file.relative_to(source).parts))
-    files: dict[str, list[Path]] = {}
-    for file in sorted(found) if source.is_dir() else [source]:
-        # A file that is named outright and is in no other format is `detect`'s output, whatever it is called.
-        if name := _format(file, pictures) if file != source or not _starts_a_result(file) else "JSON lines":
-            files.setdefault(name, []).append(file)
-    if len(files) > 1:  # Results saved among the pictures are not their labels.
-        files.pop("JSON lines", None)
-    if not files:
+def _read(source: Path, pictures: Pictures, what: str, level: str = "line") -> tuple[str, dict[Path, list[Shape]]]:
+    files = label_files(source, pictures, what)
+    unsure = files.pop(UNSURE, [])
+    if not files and not unsure:
         raise LabelError(f"{source}: no {what} in a known format ({', '.join(READERS)})")
     if len(files) > 1:
         kinds = " and ".join(f"{name} ({some[0]})" for name, some in files.items())
         raise LabelError(f"{source}: holds {what} in more than one format, {kinds}; keep one")
-    ((name, chosen),) = files.items()
+    name = next(iter(files), "ICDAR")
+    reader = partial(levels.read, level=level) if name == _BOTH_LEVELS else READERS[name]
     shapes: dict[Path, list[Shape]] = {}
     origins: dict[Path, Path] = {}
-    for file in chosen:
-        for picture, own in READERS[name](file, pictures):
+    faults = []
+    for file in files.get(name, ()):
+        for picture, placed in reader(file, pictures):
             if picture in shapes:
                 raise LabelError(f"{file}: {picture} already has {what}, in {origins[picture]}")
-            shapes[picture], origins[picture] = own, file
+            shapes[picture], origins[picture] = [one for _, one in placed], file
+            faults += [(file, *fault) for fault in _misplaced(placed, picture, pictures.size(picture))]
+    if len(faults) > (0 if what == "labels" else _STRAY_PREDICTIONS * sum(map(len, shapes.values()))):
+        with blame(*faults[0][:2]):
+            raise ValueError(faults[0][2])
+    # A file that shows no box is empty labels, or a fault, unless its picture has better: then it is something else
+    # about the picture, as SROIE's `entities` are. Those that lie among label files go first.
+    folders = {file.parent for file in origins.values()}
+    for file in sorted(unsure, key=lambda file: file.parent not in folders):
+        with blame(file):
+            picture = pictures.find(file.stem, file)
+        if picture in shapes:
+            continue
+        if file.suffix.lower() == ".json":
+            read_json(file)
+        elif name in ("ICDAR", "YOLO"):
+            shapes |= {picture: [one for _, one in placed] for picture, placed in reader(file, pictures)}
     return name, shapes
-
-
-def _starts_a_result(file: Path) -> bool:
-    with file.open("rb") as opened:
-        return b'{"image":' in opened.read(16)
 
 
 def read_folder(folder: Path) -> Folder:
     """Every picture under a folder, with its labels. Any fault in them is raised here, with its file and line."""
     pictures = Pictures(folder)
     name, shapes = _read(folder, pictures, "labels")
-    if missing := [path for path in pictures.paths if path not in shapes]:
+    paths = [
+        path for path in pictures.paths if path in shapes or (name, path.parent.name) != ("PaddleOCR", paddle.CROPS)
+    ]
+    if missing := [path for path in paths if path not in shapes]:
         others = f" (nor have {len(missing) - 1} more)" if len(missing) > 1 else ""
         raise LabelError(f"{missing[0]}: has no {name} labels{others}; a picture with no text needs an empty entry")
+    both = {"line": shapes, "word": _read(folder, pictures, "labels", "word")[1]} if name == _BOTH_LEVELS else {}
     labelled = []
-    for path in pictures.paths:
-        characters = path.with_name(path.stem + _CHARACTERS)
-        labelled.append(Labelled(path, shapes[path], icdar.read_characters(characters) if characters.exists() else []))
-    return Folder(folder, labelled, "line" if name == "MSRA-TD500" else None)
+    for path in paths:
+        file = path.with_name(path.stem + _CHARACTERS)
+        characters = icdar.read_characters(file) if file.exists() else []
+        labelled.append(Labelled(path, shapes[path], characters, {level: own[path] for level, own in both.items()}))
+    return Folder(folder, labelled, "line" if name in ("MSRA-TD500", _BOTH_LEVELS) else None)
 
 
-def read_predictions(source: Path, folder: Path) -> dict[Path, list[Shape]]:
+def read_predictions(source: Path, folder: Path, level: str = "line") -> dict[Path, list[Shape]]:
     """Any detector's boxes, from a file or folder in any label format, for pictures under `folder`."""
-    return _read(source, Pictures(folder), "predictions")[1]
+    name, shapes = _read(source, Pictures(folder), "predictions", level)
+    return icdar.with_confidences(shapes) if name == "ICDAR" else shapes

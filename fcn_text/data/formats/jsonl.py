@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from fcn_text.data.formats.source import Found, Pictures, blame, read_lines
-from fcn_text.data.labels import shape
+from fcn_text.data.formats.pictures import Pictures
+from fcn_text.data.formats.source import Found, Placed, blame, read_lines
+from fcn_text.data.labels import score_of, shape
 
 
 def read(file: Path, pictures: Pictures) -> Found:
@@ -17,5 +18,8 @@ def read(file: Path, pictures: Pictures) -> Found:
             if (picture := pictures.find(record["image"], file)) in seen:
                 raise ValueError(f"{record['image']} is listed twice")
             seen.add(picture)
-            shapes = [shape(box["quad"], score=float(box.get("score", 1))) for box in record["boxes"]]
+            pictures.check_size(picture, record.get("width"), record.get("height"))
+            shapes: list[Placed] = [
+                (number, shape(box.get("polygon") or box["quad"], score=score_of(box))) for box in record["boxes"]
+            ]
         yield picture, shapes

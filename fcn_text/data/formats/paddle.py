@@ -4,10 +4,16 @@ import json
 import re
 from pathlib import Path
 
-from fcn_text.data.formats.source import Found, Pictures, blame, read_lines
-from fcn_text.data.labels import shape
+from fcn_text.data.formats.pictures import Pictures
+from fcn_text.data.formats.source import Found, Placed, blame, read_lines
+from fcn_text.data.labels import score_of, shape
 
 _ROW = re.compile(r"(.+?)\s+(\[\s*[{\]].*)")
+CROPS = "crop_img"  # Where PPOCRLabel saves each box's pixels, to train a recogniser on.
+
+
+def recognises(line: str) -> bool:
+    return bool(re.match(r'[^\t]+\t\[\s*(\]$|\{.*"points")', line))
 
 
 def read(file: Path, pictures: Pictures) -> Found:
@@ -19,8 +25,9 @@ def read(file: Path, pictures: Pictures) -> Found:
             if (picture := pictures.find(row[1], file)) in seen:
                 raise ValueError(f"{row[1]} is listed twice")
             seen.add(picture)
-            shapes = []
+            shapes: list[Placed] = []
             for box in json.loads(row[2]):
                 text = str(box.get("transcription", ""))
-                shapes.append(shape(box["points"], text, ignore=bool(box.get("difficult")) or text == "*"))
+                ignore = bool(box.get("difficult")) or text == "*"
+                shapes.append((number, shape(box["points"], text, ignore, score_of(box))))
         yield picture, shapes
