@@ -17,8 +17,8 @@ test: .venv-test/ready
 benchmark: .venv-benchmark/ready
 	.venv-benchmark/bin/python -m benchmarks.peer --data=$(DATA)
 
-.venv-test/ready: EXTRAS = [tensorflow,test]
-.venv-benchmark/ready: EXTRAS = [tensorflow,test,benchmark]
+.venv-test/ready: EXTRAS = [test]
+.venv-benchmark/ready: EXTRAS = [test,benchmark]
 .venv-%/ready: setup.cfg .python-version
 	$(if $(shell $(PYTHON) -V 2>/dev/null),,$(error Install Python $(VERSION), as with "uv python install $(VERSION)": TensorFlow and LiteRT have no build for a later one))
 	$(PYTHON) -m venv --clear $(@D)

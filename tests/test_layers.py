@@ -4,7 +4,7 @@ import sys
 
 from tests.machine import ROOT
 
-ORDER = ["client", "networks", "data", "evaluation", "export", "training", "cli"]
+ORDER = ["client", "networks", "data", "evaluation", "export", "training", "service", "cli"]
 
 
 def rank(part):

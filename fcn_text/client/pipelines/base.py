@@ -76,6 +76,20 @@ def background(pixels: Array) -> list[float]:
     return list(np.median(np.concatenate(rim), axis=0))
 
 
+def tiled(run: Run, network: str, pixels: Array) -> Maps:
+    """The (h, w, C) maps of pixels whose sides are multiples of the stride, from tiles of at most TILE a side."""
+    height, width = pixels.shape[:2]
+    maps: Maps = {}
+    for rows, columns in itertools.product(_spans(height, TILE), _spans(width, TILE)):
+        for name, (part,) in run(network, pixels[None, rows[0] : rows[1], columns[0] : columns[1]]).items():
+            step = (rows[1] - rows[0]) // len(part)
+            if name not in maps:
+                maps[name] = np.empty((height // step, width // step, part.shape[2]), np.float32)
+            (y, _, top, bottom), (x, _, left, right) = np.array([rows, columns]) // step
+            maps[name][top:bottom, left:right] = part[top - y : bottom - y, left - x : right - x]
+    return maps
+
+
 def look(run: Run, network: str, pixels: Array) -> Maps:
     """A network's (h, w, C) maps of one picture, without the padding, and joined across tiles."""
     height, width = pixels.shape[:2]
@@ -87,14 +101,7 @@ def look(run: Run, network: str, pixels: Array) -> Maps:
     if tall * wide <= TILE**2:
         maps = {name: batch[0] for name, batch in run(network, pixels[None]).items()}
     else:
-        maps = {}
-        for rows, columns in itertools.product(_spans(tall, TILE), _spans(wide, TILE)):
-            for name, (part,) in run(network, pixels[None, rows[0] : rows[1], columns[0] : columns[1]]).items():
-                step = (rows[1] - rows[0]) // len(part)
-                if name not in maps:
-                    maps[name] = np.empty((tall // step, wide // step, part.shape[2]), np.float32)
-                (y, _, top, bottom), (x, _, left, right) = np.array([rows, columns]) // step
-                maps[name][top:bottom, left:right] = part[top - y : bottom - y, left - x : right - x]
+        maps = tiled(run, network, pixels)
     return {
         name: full[: -(-height * len(full) // tall), : -(-width * len(full) // tall)] for name, full in maps.items()
     }

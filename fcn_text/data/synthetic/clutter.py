@@ -56,6 +56,13 @@ def pattern(rng: random.Random, canvas: Canvas) -> None:
                 cv2.line(canvas.pixels, (x, y), end, paint, rng.randint(1, stroke), cv2.LINE_AA)
 
 
+def textless(rng: random.Random, fonts: Fonts, width: int, height: int) -> Canvas:
+    canvas = clouds(rng, width, height)
+    for _ in range(rng.randint(3, 12)):
+        pattern(rng, canvas)
+    return canvas
+
+
 def icon(rng: random.Random, fonts: Fonts, canvas: Canvas, x: float, y: float, size: float, paint: Colour) -> None:
     """A pictogram, arrow, polygon, star, disc or tile that fills a square."""
     if size > 9 and rng.random() < 0.7 and (pictogram := fonts.icon(rng, int(size))):

@@ -1,10 +1,12 @@
 """What cameras, scanners and codecs do to a picture."""
 
+import math
 import random
 
 import cv2
 import numpy as np
 
+from fcn_text import geometry
 from fcn_text.geometry import Array
 
 _NOISE = np.random.default_rng(0).standard_normal((512, 512, 3), np.float32)
@@ -24,13 +26,20 @@ def recolour(rng: random.Random, pixels: Array, hues: bool) -> Array:
 
 
 def damage(rng: random.Random, pixels: Array, chance: float) -> Array:
-    """Shadow, blur, noise and JPEG blocks, each with that chance."""
+    """Shadow, blur, a shaken camera, few pixels, noise and JPEG blocks, each with that chance."""
     height, width = pixels.shape[:2]
     if rng.random() < chance:
         light = np.array([rng.randint(130, 255) for _ in range(16)], np.uint8).reshape(4, 4, 1).repeat(3, axis=2)
         pixels = cv2.multiply(pixels, cv2.resize(light, (width, height)), scale=1 / 230)
     if rng.random() < chance:
         pixels = cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.4, 1.2), sigmaY=rng.uniform(0.4, 1.2))
+    if rng.random() < chance / 2:
+        reach = rng.uniform(1, 3) * geometry.unit(rng.uniform(0, math.pi))
+        streak = cv2.line(np.zeros((7, 7), np.float32), *np.rint([3 - reach, 3 + reach]).astype(int).tolist(), 1)
+        pixels = cv2.filter2D(pixels, -1, streak / streak.sum())
+    elif rng.random() < chance / 2:
+        share = rng.uniform(0.4, 0.8)
+        pixels = cv2.resize(cv2.resize(pixels, None, fx=share, fy=share, interpolation=cv2.INTER_AREA), (width, height))
     if rng.random() < chance:
         noise = np.tile(_NOISE, (-(-height // 512), -(-width // 512), 1)) if max(height, width) > 512 else _NOISE
         y, x = rng.randint(0, len(noise) - height), rng.randint(0, noise.shape[1] - width)
