@@ -10,7 +10,7 @@ from fcn_text.data.formats.source import NUMBER, Found, Placed, blame, check_tho
 from fcn_text.data.labels import Shape, shape
 from fcn_text.geometry import Array
 
-_NUMBER = rf'(?:"(?=[-+.\deE]+"))?({NUMBER})"?'  # Perhaps quoted by a spreadsheet.
+_NUMBER = rf'(?:" *(?=[-+.\deE]+"))?({NUMBER})"?'  # Perhaps quoted by a spreadsheet.
 # One separator throughout a line, so that decimal commas are refused and not misread.
 _FIRST = rf"{_NUMBER}\s*(?P<mark>[,;]|\s)\s*{_NUMBER}"
 _NEXT = rf"\s*(?P=mark)\s*{_NUMBER}"
@@ -113,6 +113,14 @@ def _is_quoted(text: str) -> bool:
     return len(text) > 1 and text[0] == text[-1] == '"' and not re.fullmatch(rf'"{NUMBER}"[,;\s]+".*', text)
 
 
+def _unquoted(text: str) -> str:
+    if not _is_quoted(text):
+        return text
+    text = text[1:-1].replace('""', '"')
+    # A spreadsheet takes `, "text"` for a space and quotes that are part of the text, and quotes that again.
+    return _unquoted(text[1:]) if text.startswith(' "') and _is_quoted(text[1:]) else text
+
+
 def _texts(rows: list[_Row]) -> list[tuple[str, bool]]:
     """Each row's text without quotes or the field before it, and whether that marks a don't-care."""
     scripts = [match for row in rows if (match := _SCRIPT.fullmatch(row.text))]
@@ -123,7 +131,7 @@ def _texts(rows: list[_Row]) -> list[tuple[str, bool]]:
         texts = [(match[2], match[1] == "1") for match in flags]
     else:
         texts = [(row.text, bool(_DONT_CARE.fullmatch(row.text))) for row in rows]
-    return [(text[1:-1].replace('""', '"') if _is_quoted(text) else text, ignore) for text, ignore in texts]
+    return [(_unquoted(text), ignore) for text, ignore in texts]
 
 
 def read(file: Path, pictures: Pictures) -> Found:

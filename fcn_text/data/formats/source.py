@@ -63,14 +63,14 @@ def read_lines(file: Path) -> Iterator[tuple[int, str]]:
 def check_thousands(file: Path, coordinates: dict[int, list[str]], side: int) -> None:
     """Refuses coordinates, given by line, that may be 1.199 for 1199 in a picture with that longer side.
 
-    A file of true decimals gives itself away by one that cannot be a thousand, or by a thousand with no point.
+    A file of true decimals gives itself away by one that cannot be thousands.
     """
     doubtful = []
     for line, numbers in coordinates.items():
         for number in numbers:
             if _THOUSANDS.fullmatch(number) and float(number) * 1000 < 1.1 * side:  # A box may reach past the edge.
                 doubtful.append((line, number))
-            elif "." in number or float(number) >= 1000:
+            elif "." in number:
                 return
     if doubtful:
         line, number = doubtful[0]
