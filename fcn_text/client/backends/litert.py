@@ -61,9 +61,10 @@ class _Network:
         maps = {}
         for name, output in self._outputs.items():
             scale, zero = output["quantization"]
-            maps[name] = self._interpreter.get_tensor(output["index"]).astype(np.float32)
-            maps[name] -= zero
-            maps[name] *= scale
+            maps[name] = self._interpreter.get_tensor(output["index"]).astype(np.float32, copy=False)
+            if scale:  # A network whose activations stay in float has none.
+                maps[name] -= zero
+                maps[name] *= scale
         return maps
 
 
