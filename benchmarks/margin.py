@@ -10,7 +10,7 @@ import numpy as np
 from absl import app
 
 from benchmarks import measure
-from fcn_text import Detector, geometry, images
+from fcn_text import Detector, Level, geometry, images
 from fcn_text.geometry import Array
 
 
@@ -27,7 +27,8 @@ def _read(crops: list[Array]) -> list[str]:
 def main(_: list[str]) -> None:
     margins = (0, 0.05, 0.1, 0.15, 0.2, 0.3)
     measure.header("likeness of the text read, at margin", *map(str, margins))
-    for name, level, count in (("sroie", "line", 10), ("icdar2013", "word", 24), ("total-text", "word", 60)):
+    sets: list[tuple[str, Level, int]] = [("sroie", "line", 10), ("icdar2013", "word", 24), ("total-text", "word", 60)]
+    for name, level, count in sets:
         detector, texts = Detector(measure.MODEL.value, level=level), []
         crops: list[list[Array]] = [[] for _ in margins]
         for pixels, labels in measure.decoded(name, "validation")[:count]:

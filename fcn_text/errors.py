@@ -6,7 +6,9 @@ class Error(Exception):
 
 
 class ImageError(Error, ValueError):
-    """A picture cannot be read."""
+    """A picture cannot be read. From `detect_many`, `index` is its source's place among the inputs."""
+
+    index: int | None = None
 
     def __init__(self, source: str | None, cause: str) -> None:
         super().__init__(source, cause)
@@ -15,6 +17,10 @@ class ImageError(Error, ValueError):
 
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}" if self.source else self.cause
+
+
+class TooLargeError(ImageError):
+    """A picture has more pixels than the limit allows."""
 
 
 class LabelError(Error, ValueError):

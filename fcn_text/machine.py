@@ -27,19 +27,24 @@ def has_bfloat16() -> bool:
     return info.exists() and any(flag in info.read_text() for flag in ("avx512_bf16", "amx_bf16"))
 
 
+def _flush_stderr() -> None:
+    with contextlib.suppress(AttributeError, ValueError, OSError):  # It may be None, closed or a broken pipe.
+        sys.stderr.flush()
+
+
 @contextlib.contextmanager
 def hushed() -> Iterator[None]:
     """Drops what native code writes to stderr, which no log level stops. It mutes every thread: keep it short."""
-    with _stderr_lock, open(os.devnull, "wb") as nowhere:
-        sys.stderr.flush()
-        saved = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            sys.stderr.flush()
-            os.dup2(saved, 2)
-            os.close(saved)
+    with _stderr_lock, contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # A daemon may have closed it, and then there is nothing to drop.
+            _flush_stderr()
+            saved = os.dup(2)
+            stack.callback(os.close, saved)
+            stack.callback(os.dup2, saved, 2)
+            stack.callback(_flush_stderr)
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), 2)
+        yield
 
 
 def import_tensorflow(purpose: str) -> None:

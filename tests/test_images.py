@@ -90,7 +90,7 @@ def test_an_array_is_its_uint8_rgb_twin(array):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (PIXELS.astype(np.int64), "int64"),
+        (-PIXELS.astype(np.int64), "int64"),
         (PIXELS.astype(np.float32), "float32"),
         (np.full((4, 4), np.nan), "float64"),
         (PIXELS.transpose(2, 0, 1), r"\(3, 320, 480\)"),

@@ -5,7 +5,7 @@ usage: fcn-text COMMAND [flags]
   detect    find the text in pictures
   evaluate  score a model, or any detector's boxes, against labels
   train     train a model on labelled pictures
-  export    write a model for TF Serving or LiteRT
+  export    write a model for TF Serving, ONNX or LiteRT
   synth     render labelled pictures of made-up text
 
 `fcn-text COMMAND --help` gives a command's flags and an example. `fcn-text --version` gives the version.
@@ -16,15 +16,20 @@ import os
 import signal
 import sys
 import textwrap
+import threading
 import warnings
-
-from absl import flags
+from typing import TYPE_CHECKING
 
 import fcn_text
+from fcn_text.cli import process
 from fcn_text.errors import Error, UsageError
-from fcn_text.manifest import suggestion
+
+if TYPE_CHECKING:
+    from absl import flags
 
 COMMANDS = ("detect", "evaluate", "train", "export", "synth")
+# These have nothing to put away but unfinished files. The others may have processes, checkpoints or requests.
+_ENDING_AT_ONCE = ("detect", "evaluate")
 
 
 def _help(summary: str, values: flags.FlagValues) -> str:
@@ -41,6 +46,10 @@ def _help(summary: str, values: flags.FlagValues) -> str:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    from absl import flags
+
+    from fcn_text.manifest import suggestion
+
     if not arguments or arguments[0] in ("-h", "--help", "help"):
         print(__doc__, end="", file=sys.stdout if arguments else sys.stderr)
         return 0 if arguments else 2
@@ -64,30 +73,41 @@ def _dispatch(arguments: list[str]) -> int:
         ) from None
     except flags.Error as error:
         raise UsageError(" ".join(str(error).split())) from None
-    return int(command.run(values, rest))
+    if at_once := arguments[0] in _ENDING_AT_ONCE:  # tqdm's own lock is a semaphore, which an exit at once would leak.
+        importlib.import_module("tqdm").tqdm.set_lock(threading.RLock())
+    with process.ending_on_signals(at_once):
+        return int(command.run(values, rest))
+
+
+def _status(arguments: list[str]) -> int:
+    try:
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt as interrupt:
+        return 128 + int(next(iter(interrupt.args), signal.SIGINT))
+    except Error as error:
+        process.say(error)
+        return 2 if isinstance(error, UsageError) else 1
+    except MemoryError:
+        process.say("out of memory")
+        return 1
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            process.abandon(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            return 141
+        process.say(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return 1
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Exits with 0, with 1 if some of the work failed, or with 2 for a wrong command."""
-    if not sys.warnoptions:
-        warnings.simplefilter("ignore")
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that half-written files are removed.
-    try:
-        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
-        sys.stdout.flush()
-        return status
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
-        return 141
-    except Error as error:
-        print(f"fcn-text: {error}", file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 1
-    except MemoryError:
-        print("fcn-text: out of memory", file=sys.stderr)
-        return 1
-    except OSError as error:
-        print(f"fcn-text: {f'{error.filename}: {error.strerror}' if error.filename else error}", file=sys.stderr)
-        return 1
+    """Exits with 0, with 1 if some of the work failed, with 2 for a wrong command, or with 128 plus a signal."""
+    with process.ending_on_signals(at_once=True):
+        process.mend_streams()
+        if not sys.warnoptions:
+            warnings.simplefilter("ignore")
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+        return _status(sys.argv[1:] if arguments is None else arguments)

@@ -1,26 +1,24 @@
 """The entry point: a model, a backend to run it, and what to ask of it."""
 
-import numbers
+import functools
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from PIL import Image
 
 from fcn_text import images, machine, manifest
-from fcn_text.client import drawing, pipelines, stream
+from fcn_text.client import copies, drawing, pipelines, recognition, redaction, stream
 from fcn_text.client.backends import Backend
 from fcn_text.client.detections import Detections
-from fcn_text.client.pipelines.base import Candidates, Request, Run
+from fcn_text.client.pipelines.base import Run
+from fcn_text.client.search import Level, Region, Settings
 from fcn_text.client.server import Server
-from fcn_text.errors import ModelError, UsageError
+from fcn_text.errors import UsageError
 from fcn_text.geometry import Array
-from fcn_text.images import Picture, Source
-from fcn_text.manifest import LEVELS, Manifest
-
-SIZES = range(32, 16_385)
+from fcn_text.images import MAX_PIXELS, Limits, Picture, Source
+from fcn_text.manifest import Manifest
 
 
 def _local_backend(model: Manifest, threads: int) -> Backend:
@@ -34,44 +32,11 @@ def _local_backend(model: Manifest, threads: int) -> Backend:
     return TensorFlow(model, threads)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What a user asks of any model. None leaves a choice to the model."""
-
-    level: str | None = None
-    size: int | str = "auto"
-    threshold: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.level not in (None, *LEVELS):
-            raise UsageError(f"level is line or word, not {self.level!r}")
-        if self.size != "auto" and not (isinstance(self.size, numbers.Integral) and self.size in SIZES):
-            raise UsageError(f"size is auto or a number of pixels from {SIZES[0]} to {SIZES[-1]}, not {self.size!r}")
-        if self.threshold is not None and not (isinstance(self.threshold, numbers.Real) and 0 <= self.threshold <= 1):
-            raise UsageError(f"threshold is a score from 0 to 1, not {self.threshold!r}")
-
-    def level_for(self, model: Manifest) -> str:
-        if self.level and self.level not in model.levels:
-            raise ModelError(f"this model was trained to find {model.levels[0]}s, not {self.level}s")
-        return self.level or model.levels[0]
-
-    def search(
-        self, picture: Picture, model: Manifest, run: Run, stages: dict[str, Array] | None = None
-    ) -> tuple[Candidates, float]:
-        """A model's candidates in a picture, and the threshold to cut them at."""
-        pipeline, parameters = pipelines.configure(model)
-        request = Request(
-            self.level_for(model), tuple(model.networks), None if self.size == "auto" else int(self.size), stages
-        )
-        threshold = parameters.threshold[request.level] if self.threshold is None else self.threshold
-        return pipeline.detect(picture, run, parameters, request), threshold
-
-
 def detect_with(run: Run, model: str | os.PathLike[str] | Manifest, image: Source, **settings: Any) -> Detections:
     """Finds text with networks that you run yourself, such as a loaded SavedModel's.
 
     `run(network's name, (B, H, W, 3) uint8)` returns (B, h, w, C) maps by name.
-    `settings` are `Detector`'s level, size and threshold.
+    `settings` are `Detector`'s level, size, threshold and words.
     """
     picture = images.read(image)
     loaded = model if isinstance(model, Manifest) else manifest.load(model)
@@ -79,49 +44,102 @@ def detect_with(run: Run, model: str | os.PathLike[str] | Manifest, image: Sourc
 
 
 class Detector:
-    """Finds text in pictures. Threads may share one.
+    """Finds text in pictures. Threads may share one, and it pickles as its arguments.
 
     Args:
-        model: "fast", "zhang", "supervised" or a model folder. With a server: NAME, NAME@VERSION or NAME@LABEL.
+        model: "fast", "large", "zhang", "supervised" or a model folder. With a server: NAME[@VERSION|@LABEL].
         level: "line" or "word". By default, the model's own.
-        size: the longer side that the network sees, or "auto" to look as closely as the text needs.
+        size: the longer side that the network sees, or "auto" for the scales that the text needs.
         threshold: the least score of a box. By default, the model's own.
         threads: by default, every core that the process may use.
         server: "HOST:PORT" of TF Serving's gRPC port, or a `Server`.
+        words: also give each line's words.
+        read: also give each box's text. It needs the `ocr` extra.
+        dpi: for PDF pages. By default 200, or less for a page larger than A1.
+        max_pixels: a larger picture is refused from its header, and a PDF page is rendered to fit.
     """
 
     def __init__(
         self,
         model: str | os.PathLike[str] = "fast",
         *,
-        level: str | None = None,
+        level: Level | None = None,
         size: int | Literal["auto"] = "auto",
         threshold: float | None = None,
         threads: int | None = None,
         server: str | Server | None = None,
+        words: bool = False,
+        read: bool = False,
+        dpi: float | None = None,
+        max_pixels: int = MAX_PIXELS,
     ) -> None:
-        self._settings = Settings(level, size, threshold)
         if threads is not None and not (isinstance(threads, int) and threads > 0):
             raise UsageError(f"threads is a whole number above 0, not {threads!r}")
-        if server is None:
-            loaded = manifest.load(model)
-            pipelines.configure(loaded)
-            self._settings.level_for(loaded)
-            self._backend = _local_backend(loaded, min(threads or machine.cores(), machine.cores()))
-        else:
+        self._threads = min(threads or machine.cores(), machine.cores())
+        self._model = None if server is not None else manifest.load(model)
+        self._configure(
+            level=level, size=size, threshold=threshold, words=words, read=read, dpi=dpi, max_pixels=max_pixels
+        )
+        if self._model:
+            pipelines.configure(self._model)
+            self._backend = _local_backend(self._model, self._threads)
+            model = model if model in manifest.PRESETS else os.path.abspath(model)
+        elif server is not None:
             from fcn_text.client.backends.serving import Serving
 
             self._backend = Serving(str(model), Server(server) if isinstance(server, str) else server)
+        self._arguments: dict[str, Any] = {"model": model, "threads": threads, "server": server}
 
-    def _detect(self, picture: Picture, alone: bool = True, stages: dict[str, Array] | None = None) -> Detections:
-        found, version = self._backend.lend(
-            lambda model, run: self._settings.search(picture, model, run, stages), alone
+    def _configure(self, **options: Any) -> None:
+        self._options = dict(options)
+        self.limits = Limits(options.pop("max_pixels"), options.pop("dpi"))
+        self._read = options.pop("read")
+        self._settings = Settings(**options)
+        if self._model:
+            self._settings.level_for(self._model)
+        if self._read:
+            recognition.require()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self._arguments, **self._options), ()
+
+    def replace(self, **options: Any) -> Detector:
+        """A detector that shares this one's model, with another level, size, threshold, words, read, dpi or limit."""
+        if unknown := options.keys() - self._options.keys():
+            raise UsageError(f"replace takes {', '.join(self._options)}, not {min(unknown)}")
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._configure(**self._options | options)
+        return other
+
+    @property
+    def workers(self) -> int:
+        """How many pictures it is worth working on at once."""
+        return self._backend.workers
+
+    def detect_page(
+        self,
+        picture: Picture,
+        alone: bool = True,
+        *,
+        region: Region | None = None,
+        stages: dict[str, Array] | None = None,
+    ) -> Detections:
+        """One of `images.pages(source, detector.limits)`. Unless it is `alone`, it takes a share of the cores."""
+        (candidates, threshold), version = self._backend.lend(
+            lambda model, run: self._settings.search(picture, model, run, stages, region), alone
         )
-        return Detections(picture, *found, version)
+        readers = max(self._threads // (1 if alone else self.workers), 1) if self._read else 0
+        found = Detections(picture, candidates, threshold, version, readers)
+        found.read_now()
+        return found
 
-    def detect(self, image: Source) -> Detections:
-        """The text in a path, bytes, a binary file, a PIL image or an RGB array. Raises `ImageError` on a bad one."""
-        return self._detect(images.read(image))
+    def detect(self, image: Source, region: Region | None = None) -> Detections:
+        """The text in a path, bytes, a binary file, a PIL image or an RGB array. Raises `ImageError` on a bad one.
+
+        With a `region`, (left, top, right, bottom), only that is searched. Boxes are in the whole picture's pixels.
+        """
+        return self.detect_page(images.read(image, self.limits), region=region)
 
     def detect_many(self, sources: Iterable[Source], on_error: stream.OnError = "raise") -> Iterator[Detections]:
         """A result for each page of each source: lazily, in order, and several at a time.
@@ -133,14 +151,20 @@ class Detector:
         single = isinstance(sources, str | bytes | os.PathLike | Image.Image) or hasattr(sources, "read")
         if single or (isinstance(sources, np.ndarray) and sources.ndim < 4 and sources.shape[-1] in (1, 3, 4)):
             sources = [sources]  # type: ignore[list-item]
-        return stream.results(sources, self._detect, self._backend.workers, on_error)
+        return stream.results(sources, self.detect_page, self.workers, on_error, self.limits)
+
+    def redact(
+        self, source: Source, fill: redaction.Fill = "black", match: str | redaction.Pattern | None = None
+    ) -> copies.Redacted:
+        """A file's redacted copy, with all of its pages. `fill` and `match` are those of `Detections.redact`."""
+        return copies.redacted_file(self.detect_many([source]), fill, match)
 
     def explain(self, image: Source | Picture) -> dict[str, Array]:
         """An RGB picture of each stage on the way to the boxes, in order, by name."""
-        picture = image if isinstance(image, Picture) else images.read(image)
+        picture = image if isinstance(image, Picture) else images.read(image, self.limits)
         stages: dict[str, Array] = {}
-        found = self._detect(picture, stages=stages)
-        pixels = picture.pixels()
+        found = self.replace(read=False).detect_page(picture, stages=stages)
+        pixels = picture.views()[-1].pixels()
         drawn = {
             name: drawing.heat(pixels, one) if one.ndim == 2 else drawing.outline(pixels.copy(), one)
             for name, one in stages.items()

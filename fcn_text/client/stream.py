@@ -11,7 +11,7 @@ import numpy as np
 from fcn_text import images
 from fcn_text.client.detections import Detections
 from fcn_text.errors import ImageError
-from fcn_text.images import Picture, Source
+from fcn_text.images import Limits, Picture, Source
 
 OnError = Literal["raise", "skip"] | Callable[[ImageError], object]
 
@@ -19,33 +19,41 @@ OnError = Literal["raise", "skip"] | Callable[[ImageError], object]
 _PIXELS_AHEAD = 100_000_000
 
 
-def _pictures(sources: Iterable[Source]) -> Iterator[Picture | Exception]:
-    """Each page, or in its place the fault that lost it, so that earlier results still come out first."""
+def _pictures(sources: Iterable[Source], limits: Limits) -> Iterator[tuple[int, Picture | Exception]]:
+    """Each page by its source's index, or in its place the fault that lost it, so that earlier results come first."""
     try:
-        for source in sources:
-            try:
-                # A video reader may fill the same array again while this frame waits its turn.
-                yield from images.pages(source.copy() if isinstance(source, np.ndarray) else source)
-            except ImageError as error:
-                yield error
+        for index, source in enumerate(sources):
+            # A video reader may fill the same array again while this frame waits its turn.
+            for one in images.attempts(source.copy() if isinstance(source, np.ndarray) else source, limits):
+                yield index, one
     except Exception as error:
-        yield error
+        yield -1, error
 
 
 def results(
-    sources: Iterable[Source], detect: Callable[[Picture, bool], Detections], workers: int, on_error: OnError
+    sources: Iterable[Source],
+    detect: Callable[[Picture, bool], Detections],
+    workers: int,
+    on_error: OnError,
+    limits: Limits,
 ) -> Iterator[Detections]:
     """`detect(picture, alone)` for each page. One picture alone may use every core."""
-    pending = _pictures(sources)
+    pending = _pictures(sources, limits)
     first = list(itertools.islice(pending, 2))
     alone, pending = len(first) < 2, itertools.chain(iter(first), pending)
     del first
     queue: collections.deque[tuple[Future[Detections], int]] = collections.deque()
 
-    def work(picture: Picture | Exception) -> Detections:
-        if isinstance(picture, Exception):
-            raise picture
-        return detect(picture, alone)
+    def work(index: int, picture: Picture | Exception) -> Detections:
+        try:
+            if isinstance(picture, Exception):
+                raise picture
+            found = detect(picture, alone)
+        except ImageError as error:
+            error.index = index
+            raise
+        found.index = index
+        return found
 
     pool = ThreadPoolExecutor(workers, "fcn-text")
     try:
@@ -53,7 +61,8 @@ def results(
             while len(queue) < 2 * workers and sum(area for _, area in queue) < _PIXELS_AHEAD:
                 if (one := next(pending, None)) is None:
                     break
-                queue.append((pool.submit(work, one), one.width * one.height if isinstance(one, Picture) else 0))
+                area = one[1].width * one[1].height if isinstance(one[1], Picture) else 0
+                queue.append((pool.submit(work, *one), area))
             if not queue:
                 return
             try:

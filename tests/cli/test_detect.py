@@ -24,7 +24,6 @@ def photos(tmp_path):
         (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
         SIGN.save(tmp_path / "photos" / name)
     (tmp_path / "photos/._a.png").write_bytes(b"a Mac's resource fork")
-    (tmp_path / "photos/notes.txt").write_text("not a picture")
     return tmp_path / "photos"
 
 
@@ -36,8 +35,8 @@ def test_a_folder_gives_a_line_and_its_own_outputs_for_each_picture(photos, tmp_
     lines = detect(photos, *(f"--{kind}={tmp_path / kind}" for kind in ("draw", "crops", "redact", "explain")))
     assert [line["image"] for line in lines] == [str(photos / name) for name in NAMES]
     assert list(lines[0]) == ["image", "page", "width", "height", "boxes"]
-    assert [list(box) for box in lines[0]["boxes"]] == [["quad", "score", "angle"]] * 3
-    assert [count(tmp_path / kind) for kind in ("draw", "redact", "crops", "explain")] == [5, 5, 15, 20]
+    assert [list(box) for box in lines[0]["boxes"]] == [["quad", "score", "angle", "polygon"]] * 3
+    assert [count(tmp_path / kind) for kind in ("draw", "redact", "crops", "explain")] == [5, 5, 15, 15]
     detect(photos, f"--crops={tmp_path / 'crops'}", "--threshold=1")
     assert count(tmp_path / "crops") == 0  # None is left over from the run before.
 
@@ -89,7 +88,7 @@ def test_inputs_and_corrected_labels_are_never_overwritten(photos, tmp_path, cli
         [f"--draw={photos}"],
         [f"--redact={tmp_path / 'link'}"],
         [f"--output={photos / 'a.png'}"],
-        ["--format=labelme", f"--output={photos}"],
+        [f"--output={photos / 'one/x.json'}"],
         [f"--draw={tmp_path}/out", f"--redact={tmp_path}/out"],
     ):
         status, out, err = cli("detect", photos, *flags)

@@ -4,29 +4,12 @@ import json
 from typing import Any
 
 from fcn_text import geometry
-from fcn_text.client.detections import Detections
 from fcn_text.data.labels import Shape
 from fcn_text.geometry import Array
 
 
 def _rounded(values: Array, digits: int = 1) -> Any:
     return values.astype(float).round(digits).tolist()
-
-
-def json_line(found: Detections) -> str:
-    columns = zip(_rounded(found.quads), _rounded(found.scores, 4), _rounded(found.angles), strict=True)
-    boxes = [{"quad": quad, "score": score, "angle": angle + 0.0} for quad, score, angle in columns]
-    served = {} if found.version is None else {"version": found.version}
-    return json.dumps(
-        {
-            "image": found.source,
-            "page": found.page,
-            "width": found.width,
-            "height": found.height,
-            **served,
-            "boxes": boxes,
-        }
-    )
 
 
 def icdar(shapes: list[Shape]) -> str:
