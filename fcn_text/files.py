@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import shutil
+import stat
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,9 +21,10 @@ _unfinished: set[Path] = set()
 
 def _remove(path: Path) -> None:
     with contextlib.suppress(OSError):  # Most often it has been renamed, or could not be made.
-        if path.is_dir():
+        if stat.S_ISDIR(path.stat().st_mode):
             shutil.rmtree(path)
-        path.unlink()
+        else:
+            path.unlink()
 
 
 def remove_unfinished() -> None:
@@ -97,12 +99,11 @@ def atomic(path: Path) -> Iterator[Path]:
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file that appears when it is whole, or a stream, written to from where it stands."""
-    if is_stream(path):
-        number = _descriptor(path)
-        with named(path), open(path, "ab") if number is None else open(os.dup(number), "wb") as file:
+    if (number := _descriptor(path)) is not None:
+        with named(path), open(os.dup(number), "wb") as file:
             yield file
     else:
-        with atomic(path) as temporary, open(temporary, "w+b") as file:
+        with named(path), atomic(path) as temporary, open(temporary, "ab") as file:
             yield file
 
 

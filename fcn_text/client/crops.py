@@ -11,6 +11,7 @@ from fcn_text.geometry import Array
 
 DEFAULT_MARGIN = 0.2
 MOST_MARGIN = 10
+_PIECE = 4096  # The columns of a bent line that are sampled at once.
 
 
 def check_margin(margin: float) -> None:
@@ -39,25 +40,25 @@ def padded(outline: Array, margin: float) -> Array:
     return np.concatenate([top, bottom[::-1]])
 
 
-def _around(pixels: Array, points: Array) -> tuple[Array, Array]:
-    """The pixels under (K, 2) points, which OpenCV can warp however large the picture, and the points on them."""
-    low = (points.min(0) - 1).astype(int).clip(0, np.subtract(pixels.shape[1::-1], 1))
-    (left, top), (right, bottom) = low.tolist(), np.maximum(points.max(0) + 2, low + 1).astype(int).tolist()
-    return pixels[top:bottom, left:right], points - low
+def _sampled(pixels: Array, points: Array) -> Array:
+    """The pixels at (h, w, 2) points. OpenCV takes no side past 32,767, so it gets only the part under them."""
+    low = (points.min((0, 1)) - 1).astype(int).clip(0, np.subtract(pixels.shape[1::-1], 1))
+    (left, top), (right, bottom) = low.tolist(), np.maximum(points.max((0, 1)) + 2, low + 1).astype(int).tolist()
+    centres = (points - low - 0.5).astype(np.float32)
+    return cv2.remap(pixels[top:bottom, left:right], centres, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 def _unbent(pixels: Array, outline: Array) -> Array:
     """Each column of the crop runs from a point of the top to its opposite, at equal steps along the middle."""
-    pixels, outline = _around(pixels, outline)
     top, bottom = sides(outline)
     along = arc_lengths((top + bottom) / 2)
     width, height = (max(math.ceil(side), 1) for side in (along[-1], np.hypot(*(bottom - top).T).mean()))
-    columns, rows = (np.arange(width) + 0.5) * along[-1] / width, (np.arange(height)[:, None] + 0.5) / height
-    x, y = (
-        np.interp(columns, along, top[:, axis]) * (1 - rows) + np.interp(columns, along, bottom[:, axis]) * rows - 0.5
-        for axis in (0, 1)
-    )
-    return cv2.remap(pixels, np.dstack([x, y]).astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    columns, rows = (np.arange(width) + 0.5) * along[-1] / width, (np.arange(height)[:, None, None] + 0.5) / height
+    pieces = []
+    for some in np.array_split(columns, math.ceil(width / _PIECE)):
+        upper, lower = (np.stack([np.interp(some, along, axis) for axis in side.T], axis=1) for side in (top, bottom))
+        pieces.append(_sampled(pixels, upper + rows * (lower - upper)))
+    return np.hstack(pieces)
 
 
 def cut(views: list[Array], quads: Array, outlines: list[Array | None], margin: float) -> list[Array]:

@@ -20,6 +20,7 @@ _DEPTHS = (1, 8, 10, 12, 14, 16, 20, 24, 28, 31, 32)  # The bits that masks, sen
 _HOT_SHARE, _MOST_HOT = 1e-4, 16  # So few pixels above a depth are a sensor's faults.
 _DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")  # Pillow's raw modes that keep each sample's high byte only.
 _OTHER_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
+_STRIP = 250_000  # Pixels: about what the cache holds.
 _DIM = 64  # High bytes under this leave two of 16 bits unused.
 
 
@@ -98,6 +99,15 @@ def _low_bytes(image: Image.Image) -> Array:
     return np.asarray(metadata.upright(image))
 
 
+def _rgb(image: Image.Image) -> Array:
+    """In strips, as converting and exporting it whole would hold three more copies."""
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _STRIP // image.width + 1
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+    return pixels
+
+
 def from_image(image: Image.Image, limits: Limits, reopen: Callable[[], Image.Image] | None = None) -> Layers:
     """`reopen` gives the same frame once more, not loaded, for the rare file that has to be decoded twice."""
     limits.check(*image.size)
@@ -114,4 +124,4 @@ def from_image(image: Image.Image, limits: Limits, reopen: Callable[[], Image.Im
         return from_array(high.astype(np.uint16) << 8 | _low_bytes(reopen()), limits)
     if image.has_transparency_data:
         return transparency.flatten(image.convert("RGBA"))
-    return (np.asarray(image if image.mode == "RGB" else image.convert("RGB")),)
+    return (_rgb(image),)

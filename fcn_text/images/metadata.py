@@ -2,9 +2,10 @@
 
 import contextlib
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, JpegImagePlugin
 
 from fcn_text.geometry import Array
 from fcn_text.images.limits import FORMATS, Limits, decoding
@@ -19,6 +20,25 @@ _SIDEWAYS = (5, 6, 7, 8)
 _LEAST_DPI, _MOST_DPI = 20, 20_000
 _REDUCED, _MASK = 1, 4  # Bits of a TIFF's NewSubfileType.
 _OLD_REDUCED = 2  # A value of its SubfileType.
+
+
+class _Jpeg(JpegImagePlugin.JpegImageFile):
+    """Pillow's, less a step in which an empty resolution tag makes it disown the file."""
+
+    def _read_dpi_from_exif(self) -> None:
+        pass
+
+
+def opened(file: IO[bytes]) -> Image.Image:
+    """`Image.open`, whatever the state of a JPEG's EXIF."""
+    try:
+        return Image.open(file, formats=FORMATS)
+    except Image.UnidentifiedImageError as error:
+        try:
+            file.seek(0)
+            return _Jpeg(file)
+        except SyntaxError:
+            raise error from None
 
 
 def orientation(image: Image.Image) -> int:
@@ -70,7 +90,8 @@ def frames(image: Image.Image) -> list[int]:
 
 def stored_to_displayed(path: Path) -> Array:
     """The 2x3 matrix that takes a point on a file's stored pixels to where EXIF orientation displays it."""
-    with decoding(str(path), Limits()), Image.open(path, formats=FORMATS) as image:
+    with decoding(str(path), Limits()), open(path, "rb") as file:
+        image = opened(file)
         turn = orientation(image)
         x = [-1, 0, image.width] if turn in (2, 3, 7, 8) else [1, 0, 0]
         y = [0, -1, image.height] if turn in (3, 4, 6, 7) else [0, 1, 0]

@@ -16,7 +16,7 @@ from fcn_text.errors import ImageError
 from fcn_text.geometry import Array
 from fcn_text.images import colour, metadata
 from fcn_text.images.colour import Layers
-from fcn_text.images.limits import FORMATS, Limits, decoding
+from fcn_text.images.limits import Limits, decoding
 from fcn_text.images.picture import Picture
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
@@ -61,7 +61,7 @@ def _opener(source: Source) -> Callable[[], IO[bytes]]:
 
 
 def _frame(file: IO[bytes], frame: int) -> Image.Image:
-    image = Image.open(file, formats=FORMATS)
+    image = metadata.opened(file)
     image.seek(frame)
     return image
 
@@ -96,7 +96,7 @@ def _page(file: IO[bytes], image: Image.Image, name: str | None, limits: Limits,
 def _image_or_pdf(file: IO[bytes]) -> Image.Image | None:
     """None stands for a PDF."""
     try:
-        return Image.open(file, formats=FORMATS)
+        return metadata.opened(file)
     except Image.UnidentifiedImageError:
         file.seek(0)
         if _PDF_HEADER in file.read(_PDF_HEADER_WITHIN):

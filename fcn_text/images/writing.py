@@ -2,13 +2,15 @@
 
 import contextlib
 import io
+import struct
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO
 
+import cv2
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import GifImagePlugin, Image, PngImagePlugin
 
 from fcn_text.geometry import Array
 from fcn_text.images.picture import Picture
@@ -19,10 +21,7 @@ MEDIA_TYPES = {
 }  # fmt: skip
 _LONGEST_JPEG_SIDE = 65_500
 PHOTO_SUFFIXES, _PHOTO_FORMATS = (".jpg", ".jpeg", ".heic", ".heif"), ("JPEG", "MPO", "HEIF")
-_OPTIONS: dict[str, dict[str, Any]] = {
-    ".jpg": {"format": "JPEG", "quality": 95},
-    ".png": {"format": "PNG", "compress_level": 2},
-}
+_PNG_HEADER, _INCH = 33, 0.0254  # In bytes, with the signature; and in metres.
 
 # Adds a page: its (H, W, 3) pixels, and the picture that they are a copy of.
 Add = Callable[[Array, Picture], None]
@@ -31,8 +30,14 @@ Add = Callable[[Array, Picture], None]
 def encode(pixels: Array, suffix: str, dpi: tuple[float, float] | None = None) -> bytes:
     """RGB pixels as a ".jpg" or ".png" file."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, **_OPTIONS[suffix] | ({"dpi": dpi} if dpi else {}))
-    return file.getvalue()
+    if suffix == ".jpg":
+        Image.fromarray(pixels).save(file, "JPEG", quality=95, dpi=dpi or (0, 0))
+        return file.getvalue()
+    # OpenCV writes PNG several times as fast as Pillow, but has no way to give the resolution.
+    content = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].data
+    if dpi:
+        PngImagePlugin.putchunk(file, b"pHYs", struct.pack(">IIB", *(round(one / _INCH) for one in dpi), 1))
+    return b"".join([content[:_PNG_HEADER], file.getvalue(), content[_PNG_HEADER:]])
 
 
 def lossy_suffix(width: int, height: int) -> str:
