@@ -6,7 +6,6 @@ example: fcn-text evaluate icdar2015/test --level=word --report=report
 
 import dataclasses
 import json
-import sys
 from pathlib import Path
 
 from absl import flags
@@ -14,10 +13,13 @@ from tqdm import tqdm
 
 from fcn_text import files
 from fcn_text.cli import model_flags
+from fcn_text.cli.process import say
 from fcn_text.data import formats
 from fcn_text.data.labels import shapes_of
 from fcn_text.errors import LabelError, UsageError
 from fcn_text.evaluation import protocols, report, scores
+
+_REPORT = "index.html"
 
 
 def define(values: flags.FlagValues) -> None:
@@ -33,6 +35,8 @@ def define(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues, arguments: list[str]) -> int:
     if len(arguments) != 1:
         raise UsageError("evaluate needs one labelled folder; see fcn-text evaluate --help")
+    if values.report and report.replaces_other_file(Path(values.report, _REPORT)):
+        raise UsageError(f"{Path(values.report, _REPORT)} is not an earlier report; give --report another folder")
     folder = formats.read_folder(Path(arguments[0])).at(values.level)
     labels = {picture.path: picture.shapes for picture in folder.pictures}
     if values.predictions:
@@ -42,9 +46,9 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
         everything = formats.read_predictions(Path(values.predictions), folder.path, values.level or "line")
         # Detectors often write nothing for a picture in which they found nothing.
         if missing := [path for path in labels if path not in everything]:
-            print(f"{len(missing)} of {len(labels)} pictures have no predictions, and count as empty", file=sys.stderr)
+            say(f"{len(missing)} of {len(labels)} pictures have no predictions, and count as empty")
         if values.threshold and {one.score for own in everything.values() for one in own} == {1}:
-            print("the predictions have no scores below 1, so --threshold drops none", file=sys.stderr)
+            say("the predictions have no scores below 1, so --threshold drops none")
         everything |= {path: [] for path in missing}
         chosen = {
             path: [one for one in own if one.score >= (values.threshold or 0)] for path, own in everything.items()
@@ -63,7 +67,7 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
     if values.report:
         uncut = [protocols.match(own, everything[path], values.protocol) for path, own in labels.items()]
         page = report.page(f"{values.predictions or values.model} on {folder.path} ({values.protocol})", matches, uncut)
-        files.write(Path(values.report, "index.html"), page.encode(errors="replace"))
+        files.write(Path(values.report, _REPORT), page.encode(errors="replace"))
     if values.json:
         print(json.dumps({**dataclasses.asdict(score), "protocol": values.protocol}))
     else:

@@ -35,9 +35,8 @@ class Scene:
 
 
 def shapes_of(found: Detections) -> list[Shape]:
-    return [
-        Shape(quad, oriented=True, score=score) for quad, score in zip(found.quads, found.scores.tolist(), strict=True)
-    ]
+    columns = zip(found.polygons, found.texts or [""] * len(found), found.scores.tolist(), strict=True)
+    return [Shape(polygon, text, oriented=True, score=score) for polygon, text, score in columns]
 
 
 def means_ignore(name: str) -> bool:
@@ -68,6 +67,7 @@ def shape(points: object, text: str = "", ignore: bool = False, score: float = 1
 
 def _crosses(quad: Array) -> bool:
     """A bow tie turns left at two corners and right at the other two."""
-    edges = np.roll(quad, -1, axis=0) - quad
-    turns = (geometry.turn(edges) * np.roll(edges, -1, axis=0)).sum(1)
-    return bool((turns > 0).sum() == (turns < 0).sum() == 2)
+    corners = [complex(x, y) for x, y in quad.tolist()]  # Plain numbers are quicker for so few.
+    edges = [corners[k] - corners[k - 1] for k in range(4)]
+    turns = [(edges[k - 1].conjugate() * edges[k]).imag for k in range(4)]
+    return sum(turn > 0 for turn in turns) == sum(turn < 0 for turn in turns) == 2

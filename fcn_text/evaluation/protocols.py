@@ -48,13 +48,13 @@ def _iou(truths: list[Array], found: list[Array]) -> _Pairings:
 
 
 def _td500(truths: list[Array], found: list[Array]) -> _Pairings:
-    def levelled(polygons: list[Array]) -> tuple[list[Array], list[float]]:
+    def unturned(polygons: list[Array]) -> tuple[list[Array], list[float]]:
         fits = [geometry.fit_rectangle(polygon) for polygon in polygons]
         return [geometry.rectangles(centre, (long, short), 0) for centre, long, short, _ in fits], [
             fit[3] for fit in fits
         ]
 
-    (truths, truth_angles), (found, found_angles) = levelled(truths), levelled(found)
+    (truths, truth_angles), (found, found_angles) = unturned(truths), unturned(found)
     return _one_to_one(
         (i, j)
         for (i, j), area in geometry.overlaps(truths, found).items()

@@ -13,6 +13,7 @@ from fcn_text.evaluation import scores
 from fcn_text.evaluation.protocols import Match
 
 _WORST = 24
+_WORST_HEADING = "<h2>The worst pictures</h2><p>"
 _HEIGHTS = (0, 8, 12, 16, 24, 32, 48, 64, 128, math.inf)
 _ANGLES = (0, 5, 15, 30, 45, 60, 75, 90.1)
 _MISSED, _FALSE, _RIGHT = (255, 160, 0), (230, 30, 120), (0, 170, 230)
@@ -70,6 +71,11 @@ def _figure(path: Path, match: Match) -> str:
     return f'<figure><img alt="" src="data:image/jpeg;base64,{encoded}"><figcaption>{caption}</figcaption></figure>'
 
 
+def replaces_other_file(path: Path) -> bool:
+    """Whether something other than an earlier report is at that path."""
+    return path.exists() and not (path.is_file() and _WORST_HEADING.encode() in path.read_bytes())
+
+
 def page(title: str, matches: dict[Path, Match], all_scores: list[Match]) -> str:
     """`matches` are at the run's threshold. `all_scores` are the same pictures' with no threshold, for the curve."""
     score = scores.total(list(matches.values()))
@@ -90,6 +96,6 @@ def page(title: str, matches: dict[Path, Match], all_scores: list[Match]) -> str
 <main>{_curve(all_scores, score)}
 {_bars("text height, pixels", heights, recalled, _HEIGHTS)}
 {_bars("angle, degrees", angles, recalled, _ANGLES)}</main>
-<h2>The worst pictures</h2><p>{key}</p>
+{_WORST_HEADING}{key}</p>
 {"".join(_figure(path, matches[path]) for path in worst)}</html>
 """

@@ -45,8 +45,7 @@ class Pictures:
         if not folder.is_dir():
             raise LabelError(f"{folder}: no such folder")
         self.folder = folder
-        # A PDF has no pixels of its own to label, so one that lies here is the set's paper or licence.
-        self.paths = [path for path in images.find(folder) if path.suffix.lower() != ".pdf"]
+        self.paths = images.find(folder)
         if not self.paths:
             raise LabelError(f"{folder}: holds no pictures")
         self._by_parts = {_parts(path.absolute()): path for path in self.paths}
