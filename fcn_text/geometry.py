@@ -164,10 +164,12 @@ def intersections(first: Any, second: Any) -> tuple[Array, Array, Array]:
     some = _regions(first)
     others = some if second is first else _regions(second)
     i, j = shapely.STRtree(others).query(some, predicate="intersects")
-    areas = np.zeros(len(i))
-    itself = (i == j) & (second is first)
-    areas[itself] = shapely.area(some[i[itself]])
-    areas[~itself] = shapely.area(shapely.intersection(some[i[~itself]], others[j[~itself]]))
+    if second is first:  # Each pair is measured once, and a polygon shares all of itself.
+        i, j, each = i[i < j], j[i < j], np.arange(len(some))
+        shared = shapely.area(shapely.intersection(some[i], some[j]))
+        i, j, areas = np.r_[i, j, each], np.r_[j, i, each], np.r_[shared, shared, shapely.area(some)]
+    else:
+        areas = shapely.area(shapely.intersection(some[i], others[j]))
     order = np.lexsort((j, i))
     order = order[areas[order] > 0]
     return i[order], j[order], areas[order]
