@@ -1,58 +1,102 @@
-"""Teaches `fast` a rule that it does not know, that only red text counts, from forty LabelMe pictures."""
+"""Fine-tunes a model with the documented command: what it learns, and what it keeps.
 
-import json
+--task=dark or red teaches a rule that contradicts the model, on rendered pictures. Any other --task is a folder of
+lines: some of its pictures are trained on, and others scored. Flags after `--` go to `fcn-text train`.
+"""
+
 import random
 import sys
 import tempfile
 from pathlib import Path
 
-from absl import app
+from absl import app, flags
 
 from benchmarks import measure
-from fcn_text import images
-from fcn_text.data.formats import writers
+from fcn_text import Detector, images, manifest
+from fcn_text.data import public
+from fcn_text.data.formats import Labelled, read_folder, writers
+from fcn_text.data.labels import Shape, shapes_of
 from fcn_text.data.synthetic import clutter, scripts
 from fcn_text.data.synthetic.fonts import Fonts
 from fcn_text.data.synthetic.typeset import Style, typeset
+from fcn_text.evaluation import protocols, scores
 
-_RED, _OTHERS = (200, 20, 20), ((10, 10, 10), (20, 40, 190), (10, 110, 40))
+TASK = flags.DEFINE_string("task", "dark", "dark, red, or a folder of pictures with labelled lines")
+SCORED = flags.DEFINE_string("scored", None, "the labelled folder to score on; by default, others of the task's own")
+SPLIT = flags.DEFINE_enum("split", "test", ("test", "validation"), "where to measure what is kept; tune on validation")
+MOST = flags.DEFINE_integer("most", None, "score at most this many pictures of each set")
+OUTPUT = flags.DEFINE_string("output", None, "a folder to keep the pictures and the model in; a run there resumes")
+
+_PICTURES = 48
+# The ink that counts, the inks that do not, and the darkest that the background gets.
+_RULES = {
+    "red": ((200, 20, 20), ((10, 10, 10), (20, 40, 190), (10, 110, 40)), 170),
+    "dark": ((15, 15, 15), ((250, 250, 250), (255, 240, 160), (200, 235, 255)), 85),
+}
+_KEPT = ("msra-td500", "sroie", "icdar2013")
 
 
-def _write(folder: Path, count: int, fonts: Fonts) -> Path:
-    folder.mkdir()
-    rng = random.Random(folder.name)
-    for number in range(count):
-        canvas, red = clutter.clouds(rng, 640, 480), []
-        canvas.pixels[:] = canvas.pixels // 3 + 170
+def _write(folder: Path, name: str, source: images.Source, shapes: list[Shape]) -> None:
+    picture = images.read(source)
+    (folder / f"{name}.png").write_bytes(images.encode(picture.pixels(), ".png"))
+    (folder / f"{name}.json").write_text(writers.labelme(shapes, f"{name}.png", picture.width, picture.height))
+
+
+def _render(folder: Path, rule: str) -> list[Labelled]:
+    wanted, others, darkest = _RULES[rule]
+    rng, fonts = random.Random(folder.name), Fonts()
+    for number in range(_PICTURES):
+        canvas, counted = clutter.clouds(rng, 640, 480), []
+        canvas.pixels[:] = canvas.pixels // 3 + darkest
         for baseline in range(70, 470, 75):
             script, font = fonts.choose(rng, "latin")
             if line := typeset(scripts.phrase(rng, script, 3), Style(script, font, rng.uniform(22, 44)), 420):
-                ink = _RED if rng.random() < 0.4 else rng.choice(_OTHERS)
+                ink = wanted if rng.random() < 0.4 else rng.choice(others)
                 canvas.write(line, rng.uniform(5, 190), baseline, ink)
-                red += canvas.shapes["line"][-1:] if ink == _RED else []
-        (folder / f"{number}.png").write_bytes(images.encode(canvas.pixels, ".png"))
-        (folder / f"{number}.json").write_text(writers.labelme(red, f"{number}.png", 640, 480))
-    return folder
+                counted += canvas.shapes["line"][-1:] if ink == wanted else []
+        _write(folder, str(number), canvas.pixels, counted)
+    return read_folder(folder).pictures
 
 
-def main(_: object) -> None:
-    command, fonts = (sys.executable, "-m", "fcn_text"), Fonts()
+def _lay_out(known: Path, new: Path) -> list[Labelled]:
+    """Fills `known` with the pictures to train on, and returns those to score."""
+    if TASK.value in _RULES:
+        _render(known, TASK.value)
+        return _render(new, TASK.value)
+    pictures = read_folder(Path(TASK.value)).pictures
+    random.Random(0).shuffle(pictures)
+    for number, picture in enumerate(pictures[:_PICTURES]):
+        _write(known, str(number), picture.path, picture.shapes)
+    return read_folder(Path(SCORED.value)).pictures if SCORED.value else pictures[_PICTURES:]
+
+
+def _f(model: str, pictures: list[Labelled], level: str | None) -> float:
+    chosen = pictures[: MOST.value]
+    found = Detector(model, level=level).detect_many(picture.path for picture in chosen)
+    pairs = zip(chosen, found, strict=True)
+    return scores.total([protocols.match(picture.shapes, shapes_of(own), "iou") for picture, own in pairs]).f
+
+
+def main(arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        known, new = (_write(Path(scratch, name), 40, fonts) for name in ("known", "new"))
-        flags = [
-            f"--data={known}",
-            "--level=line",
-            f"--init={measure.MODEL.value}",
-            "--steps=300",
-            f"--output={scratch}/red",
-        ]
-        _, seconds, megabytes = measure.spawned([*command, "train", *flags])
-        measure.header("F on new pictures before", "after", "seconds", "MB")
-        printed = (
-            measure.spawned([*command, "evaluate", new, f"--model={model}", "--json"])[0]
-            for model in (measure.MODEL.value, f"{scratch}/red")
+        known, new, tuned = (Path(OUTPUT.value or scratch, name) for name in ("known", "new", "tuned"))
+        for folder in (known, new):
+            folder.mkdir(parents=True, exist_ok=True)
+        sets = {TASK.value: (_lay_out(known, new), "line")}
+        for name in _KEPT:
+            root = measure.folder(name).parent.parent
+            folder = public.read_public(name, root, "test") if SPLIT.value == "test" else public.parts(name, root)[1]
+            sets[name] = folder.pictures, public.SETS[name].level
+        train = [sys.executable, "-m", "fcn_text", "train", f"--data={known}", "--level=line", "--steps=300"]
+        _, seconds, megabytes = measure.spawned(
+            [*train, f"--init={measure.MODEL.value}", f"--output={tuned}", *arguments[1:]]
         )
-        measure.row(*(json.loads(one)["f"] for one in printed), round(seconds), round(megabytes))
+        measure.header("F (iou) on", "before", "after")
+        for name, (pictures, level) in sets.items():
+            levels = manifest.load(tuned).levels
+            after = _f(str(tuned), pictures, level) if level in levels else "gone"
+            measure.row(f"{name} {level}s", _f(measure.MODEL.value, pictures, level), after)
+        print(f"\ntraining took {seconds:.0f} s and {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from fcn_text.errors import UsageError
 from fcn_text.manifest import LEVELS
 from fcn_text.training import sources
 from fcn_text.training.recipe import Recipe
-from fcn_text.training.tasks import TASKS
 
 
 def define(values: flags.FlagValues) -> None:
@@ -27,9 +26,15 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("output", None, "the model folder to write", values)
     flags.DEFINE_enum("level", None, LEVELS, "what one box in --data holds", values)
     flags.DEFINE_string("validation", None, "a labelled folder to score on; by default, an eighth of the data", values)
-    flags.DEFINE_enum("network", Recipe.network, list(TASKS), "which network to train", values)
+    flags.DEFINE_string("network", Recipe.network, "which to train: fast, large, text-block or centroid", values)
     flags.DEFINE_string("init", None, "a model to start from, imagenet or random; by default fast, or imagenet", values)
     whole("steps", "how many batches to train on")
+    real("rehearsal", "the fraction of crops that keep what --init knew; 0 lets it forget", 0, 1)
+    flags.DEFINE_string(
+        "teacher", None, "a model whose maps are taught beside the labels, in place of rehearsal", values
+    )
+    flags.DEFINE_multi_string("unlabelled", [], "a folder of pictures for the teacher, or --init, to label", values)
+    real("unlabelled_share", "their crops, for each one of the labelled and synthetic", 1e-6)
     flags.DEFINE_multi_string("public", [], "a public set, as NAME or NAME:SHARE; --data's share is 1", values)
     flags.DEFINE_string(
         "public_root", Recipe.public_root, "the folder that holds NAME/train for each public set", values
@@ -39,10 +44,16 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool(
         "hues", Recipe.hues, "swap, grey and invert colours; for labels that do not depend on them", values
     )
+    whole("reuse", "how often each crop is trained on, relit; for a GPU that waits for its crops")
     whole("batch", "crops a step on each device; by default, the network's own")
     whole("crop", "a crop's width, rounded up to the stride; by default, the network's own", 64)
-    flags.DEFINE_enum("optimiser", Recipe.optimiser, ("adamw", "sgd"), "sgd is the papers', with a summed loss", values)
-    real("learning_rate", "at its peak; by default, the network's own", 1e-12, 1)
+    flags.DEFINE_enum("optimiser", Recipe.optimiser, ("adamw", "sgd"), "sgd is the papers'", values)
+    flags.DEFINE_enum("loss", Recipe.loss, ("balanced", "summed"), "summed is the papers' cross-entropy", values)
+    flags.DEFINE_enum(
+        "targets", Recipe.targets, ("weighted", "plain"), "plain is the papers': no seams or pixel weights", values
+    )
+    real("learning_rate", "at its peak; by default, the network's own, or a fifth of that in rehearsal", 1e-12, 1)
+    real("trunk_rate", "the trunk's learning rate, as a share of the decoder's", 1e-6, 1)
     real("weight_decay", "decoupled from the gradient")
     flags.DEFINE_multi_integer(
         "drops", [], "with sgd, a step at which the learning rate falls tenfold", flag_values=values
@@ -58,7 +69,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("cache", None, "a folder to keep the prepared data in, for later runs", values)
 
 
-def run(values: flags.FlagValues, arguments: list[str]) -> int:
+def recipe(values: flags.FlagValues, arguments: list[str]) -> Recipe:
     if not values.output:
         raise UsageError("train needs --output=FOLDER; see fcn-text train --help")
     if arguments and not values.data:
@@ -67,11 +78,15 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
         "data": values.data + arguments
     }
     told.update({name: tuple(value) for name, value in told.items() if isinstance(value, list)})
-    recipe = Recipe(**told)
-    gathered = sources.gather(recipe)  # Bad labels are reported before the slow import.
+    return Recipe(**told)
+
+
+def run(values: flags.FlagValues, arguments: list[str]) -> int:
+    told = recipe(values, arguments)
+    gathered = sources.gather(told)  # Bad labels are reported before the slow import.
     machine.import_tensorflow("training")
     logging.set_verbosity(logging.ERROR)
     from fcn_text.training.run import train
 
-    train(recipe, gathered)
+    train(told, gathered)
     return 0

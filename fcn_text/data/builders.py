@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,7 +27,8 @@ def fingerprint(splits: dict[str, Folder]) -> str:
         for picture in folder.pictures:
             with picture.path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-            shapes = [(s.points.tolist(), s.text, s.ignore, s.oriented) for s in picture.shapes + picture.characters]
+            own = itertools.chain(picture.shapes, picture.characters, *picture.levels.values())
+            shapes = [(one.points.tolist(), one.text, one.ignore, one.oriented) for one in own]
             digest.update(ascii((split, folder.level, picture.path.relative_to(folder.path).parts, shapes)).encode())
     return digest.hexdigest()[:20]
 
@@ -74,8 +76,8 @@ class FcnTextSplits(tfds.core.GeneratorBasedBuilder):
             yield key, {**record, "name": name, "image": io.BytesIO(record["image"])}
 
 
-def _parted(folder: Folder) -> dict[str, Folder]:
-    return dict(zip(("train", "validation"), public.hold_out(folder), strict=True))
+def _named(parts: tuple[Folder, Folder]) -> dict[str, Folder]:
+    return dict(zip(("train", "validation"), parts, strict=True))
 
 
 class FcnTextFolder(FcnTextSplits):
@@ -85,14 +87,16 @@ class FcnTextFolder(FcnTextSplits):
         found = read_folder(Path(folder))
         if (level := level or found.level) not in ("line", "word"):
             raise LabelError(f'{folder}: its format does not say what the boxes hold; give level "line" or "word"')
-        super().__init__(splits=_parted(Folder(found.path, found.pictures, level)), **options)
+        super().__init__(splits=_named(public.hold_out(Folder(found.path, found.pictures, level))), **options)
 
 
 class FcnTextPublic(FcnTextSplits):
-    """A public set that the user downloaded to `root/<set>/{train,test}`, as "train", "validation" and "test"."""
+    """A public set that the user downloaded to `root/<set>`, as "train", "validation" and, if it is there, "test"."""
 
     def __init__(self, *, set: str, root: str, **options: Any) -> None:
         if set not in public.SETS:
             raise LabelError(f"{set!r} is not one of {', '.join(public.SETS)}")
-        train, test = (public.read_public(set, Path(root), split) for split in ("train", "test"))
-        super().__init__(splits={**_parted(train), "test": test}, **options)
+        splits = _named(public.parts(set, Path(root)))
+        if Path(root, set, "test").is_dir():
+            splits["test"] = public.read_public(set, Path(root), "test")
+        super().__init__(splits=splits, **options)

@@ -65,3 +65,9 @@ def hold_out(folder: Folder) -> tuple[Folder, Folder]:
     ranked = sorted(folder.pictures, key=rank)
     count = min(math.ceil(len(ranked) / 8), 100)
     return replace(folder, pictures=ranked[count:]), replace(folder, pictures=ranked[:count])
+
+
+def parts(name: str, root: Path) -> tuple[Folder, Folder]:
+    """A public set's training and validation parts: its own `validation` folder, or else a part held out."""
+    train = read_public(name, root, "train")
+    return (train, read_public(name, root, "validation")) if (root / name / "validation").is_dir() else hold_out(train)

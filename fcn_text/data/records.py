@@ -10,7 +10,7 @@ from fcn_text.data.labels import Scene, Shape
 from fcn_text.data.lines import lines_from_words
 
 KINDS = ("line", "word", "character", "gap")  # A gap between two words may or may not part their lines.
-# Training never looks closer than this, so a larger picture is stored smaller: a longer side, and a text height.
+# Training never enlarges more than this, so a larger picture is stored smaller: a longer side, and a text height.
 USEFUL_SIDE = 1400
 USEFUL_HEIGHT = 28
 
@@ -29,7 +29,9 @@ def encode(labelled: Labelled, level: str) -> dict[str, Any]:
     if scale < 1 or not jpeg or (images.stored_to_displayed(labelled.path) != np.eye(2, 3)).any():
         content = images.encode(resample.resize(pixels, *size), ".jpg")
     kinds = {level: labelled.shapes, "character": labelled.characters}
-    if level == "word":
+    if labelled.levels:
+        kinds, level = kinds | labelled.levels, "line"
+    elif level == "word":
         kinds["line"], gaps = lines_from_words(labelled.shapes)
         kinds["gap"] = [Shape(gap) for gap in gaps]
     shapes = [(kind, shape) for kind, own in kinds.items() for shape in own]
@@ -48,10 +50,15 @@ def encode(labelled: Labelled, level: str) -> dict[str, Any]:
     }
 
 
+def level(record: dict[str, Any]) -> str:
+    """The level that was labelled. A record of words holds the lines that they seem to form, too."""
+    return "word" if record["level"] in ("word", b"word") else "line"
+
+
 def decode(record: dict[str, Any]) -> Scene:
     columns = record["shapes"]
     outlines = np.split(record["points"], np.cumsum(columns["corners"], dtype=int))
-    kinds: dict[str, list[Shape]] = {"line": [], "word": []} if record["level"] in ("word", b"word") else {"line": []}
+    kinds: dict[str, list[Shape]] = {"line": [], "word": []} if level(record) == "word" else {"line": []}
     for points, kind, ignore, oriented in zip(
         outlines, columns["kind"], columns["ignore"], columns["oriented"], strict=False
     ):

@@ -15,7 +15,11 @@ from fcn_text.geometry import Array
 
 
 def convert(model: keras.Model, outputs: list[str], crops: Iterable[Array]) -> bytes:
-    """A float32 network as a LiteRT file, with its ranges calibrated on (H, W, 3) uint8 training crops."""
+    """A float32 network as a LiteRT file, quantised as its architecture says.
+
+    Calibrated ranges come from the (H, W, 3) uint8 training crops. Dynamic ones read no crop, and give float maps.
+    """
+    calibrated = networks.ARCHITECTURES[model.name].int8 == "calibrated"
 
     def samples() -> Iterator[list[Array]]:
         for crop in crops:
@@ -25,7 +29,8 @@ def convert(model: keras.Model, outputs: list[str], crops: Iterable[Array]) -> b
 
     archive = keras.export.ExportArchive()
     archive.track(model)
-    archive.add_endpoint("serve", networks.predictor(model, outputs), [tf.TensorSpec((1, None, None, 3), name="image")])
+    image = tf.TensorSpec((1, None, None, 3), tf.float32 if calibrated else tf.uint8, "image")
+    archive.add_endpoint("serve", networks.predictor(model, outputs), [image])
     with (
         tempfile.TemporaryDirectory() as folder,
         machine.hushed(),
@@ -36,6 +41,8 @@ def convert(model: keras.Model, outputs: list[str], crops: Iterable[Array]) -> b
         archive.write_out(folder, verbose=False)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, signature_keys=["serve"])
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        if not calibrated:
+            return bytes(converter.convert())
         converter.representative_dataset = samples
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         converter.inference_input_type, converter.inference_output_type = tf.uint8, tf.int8

@@ -1,38 +1,38 @@
-"""The tf.data pipeline: records stream from disk, become crops in NumPy, and are mixed with synthetic ones."""
+"""The tf.data pipeline: records stream from disk, worker processes make crops of them, and the kinds are mixed."""
 
 import contextlib
 import io
 import random
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+import numpy as np
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
-from fcn_text.data import records, synthetic
 from fcn_text.data.builders import FcnTextSplits
 from fcn_text.data.formats import Folder
 from fcn_text.data.labels import Scene
-from fcn_text.data.synthetic.fonts import Fonts
 from fcn_text.geometry import Array
-from fcn_text.training.tasks import Task
+from fcn_text.training.examples import Maker
+from fcn_text.training.workers import Workers
 
-# The chance of each kind of damage. Real pictures bring their own.
-REAL_DAMAGE = 0.12
-SYNTHETIC_DAMAGE = 0.35
 _SHUFFLED_RECORDS = 128
+# Crops are shuffled among those of this many scenes, or of this many batches if that is more.
 _SHUFFLED_SCENES = 48
+_SHUFFLED_BATCHES = 8
+
+Prepared = list[tuple[FcnTextSplits, float]]  # Each with its share.
 
 
 @dataclass(frozen=True)
 class Mix:
-    """What a run draws its crops from."""
+    """What a run draws its crops from. The first three have shares, which weigh against each other."""
 
-    sets: list[tuple[FcnTextSplits, float]]  # Each with its share.
-    synthetic: float
-    fonts: Fonts | None
-    hues: bool = False  # Whether colours may be swapped, which they may not if the labels depend on them.
+    labelled: Prepared
+    synthetic: float = 0.0
+    unlabelled: Prepared = field(default_factory=list)
+    rehearsal: float = 0.0  # The fraction of all crops that are rendered, and left for the teacher to label.
 
 
 def prepare(folder: Folder, cache: str) -> FcnTextSplits:
@@ -43,54 +43,96 @@ def prepare(folder: Folder, cache: str) -> FcnTextSplits:
     return builder
 
 
-def _records(builder: FcnTextSplits, seed: int) -> tf.data.Dataset:
-    config = tfds.ReadConfig(shuffle_seed=seed, try_autocache=False, skip_prefetch=True, interleave_cycle_length=4)
-    stored = builder.as_dataset(
-        "train", shuffle_files=True, read_config=config, decoders={"image": tfds.decode.SkipDecoding()}
-    )
-    return stored.shuffle(_SHUFFLED_RECORDS, seed).repeat()
+def _records(sets: Prepared, seed: int) -> tf.data.Dataset:
+    """Endless records, from each set by its share. With no sets, endless placeholders."""
+    if not sets:
+        return tf.data.Dataset.from_tensors(False).repeat()
+    streams = []
+    for own, (builder, _) in enumerate(sets, seed):
+        config = tfds.ReadConfig(shuffle_seed=own, try_autocache=False, skip_prefetch=True, interleave_cycle_length=4)
+        stored = builder.as_dataset(
+            "train", shuffle_files=True, read_config=config, decoders={"image": tfds.decode.SkipDecoding()}
+        )
+        streams.append(stored.shuffle(_SHUFFLED_RECORDS, own).repeat())
+    return tf.data.Dataset.sample_from_datasets(streams, [share for _, share in sets], seed)
 
 
-def crops(mix: Mix, task: Task, side: int, seed: int, threads: int = tf.data.AUTOTUNE) -> tf.data.Dataset:
-    """Endless, shuffled (image, targets) pairs. The same seed gives the same stream."""
+def _relit(seed: tf.Tensor, example: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
+    """Another contrast, tint and brightness, so that a crop is never used twice alike."""
+    draws = tf.random.stateless_uniform([5], seed, -1, 1)
+    gains = (1 + 0.18 * draws[0]) * (1 + 0.05 * draws[1:4])
+    image = (tf.cast(example["image"], tf.float32) - 128) * gains + 128 + 18 * draws[4]
+    return example | {"image": tf.saturate_cast(image, tf.uint8)}
 
-    def real(record: Any, rng: random.Random) -> dict[str, Array]:
-        return task.examples(records.decode(record), rng, side, REAL_DAMAGE, mix.hues)
 
-    def rendered(record: Any, rng: random.Random) -> dict[str, Array]:
-        assert mix.fonts
-        kind = synthetic.choose_kind(rng)
-        photo = records.decode(record) if record and kind in synthetic.ON_PHOTOS and rng.random() < 0.75 else None
-        return task.examples(synthetic.render(rng, mix.fonts, kind, photo), rng, side, SYNTHETIC_DAMAGE, mix.hues)
+class Feed:
+    """Endless, shuffled (image, targets) pairs. A seed gives one stream, however many processes make it."""
 
-    blank = Scene(synthetic.clutter.clouds(random.Random(0), 64, 64).pixels, {"line": []})
-    like = task.examples(blank, random.Random(0), side, 0, False)
+    def __init__(self, mix: Mix, maker: Maker, processes: int) -> None:
+        self._mix, self._task, self._workers = mix, maker.task, Workers(maker, processes)
+        blank = Scene(np.zeros((64, 64, 3), np.uint8), {"line": []})
+        self._like = maker.task.examples(blank, random.Random(0), maker.side, 0, False)
 
-    def cropped(source: tf.data.Dataset, make: Callable[[Any, random.Random], dict[str, Array]], offset: int) -> Any:
-        def call(own_seed: Any, record: Any) -> dict[str, tf.Tensor]:
-            def run(number: int, *leaves: Any) -> list[Array]:
-                return list(make(tf.nest.pack_sequence_as(record, leaves), random.Random(int(number))).values())
+    def __enter__(self) -> Self:
+        return self
 
-            made = tf.numpy_function(run, [own_seed, *tf.nest.flatten(record)], [a.dtype for a in like.values()])
-            return {name: tf.ensure_shape(tensor, like[name].shape) for name, tensor in zip(like, made, strict=True)}
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        failure = self._workers.failure
+        self._workers.__exit__()
+        if failure and isinstance(error, tf.errors.OpError):
+            raise failure from None
 
-        return tf.data.Dataset.zip(tf.data.Dataset.random(seed + offset), source).map(call, threads)
+    def _stacks(self, sets: Prepared, seed: int, rendered: bool, labelled: bool) -> tf.data.Dataset:
+        """One of `Maker`'s stacks for each record."""
 
-    streams, shares = [], []
-    if mix.sets:
-        stored = [_records(builder, seed + number) for number, (builder, _) in enumerate(mix.sets)]
-        own = [share for _, share in mix.sets]
-        streams.append(cropped(tf.data.Dataset.sample_from_datasets(stored, own, seed), real, 1))
-        shares.append(sum(own))
-    if mix.synthetic:
-        photos = tf.data.Dataset.from_tensors(False).repeat()
-        if mix.sets:
-            photos = tf.data.Dataset.sample_from_datasets([_records(b, seed + 99) for b, _ in mix.sets], own, seed + 3)
-        streams.append(cropped(photos, rendered, 2))
-        shares.append(mix.synthetic)
-    examples = (
-        tf.data.Dataset.sample_from_datasets(streams, shares, seed + 4)
-        .unbatch()
-        .shuffle(_SHUFFLED_SCENES * task.crops_a_scene, seed)
-    )
-    return examples.map(lambda example: (example["image"], {k: v for k, v in example.items() if k != "image"}))
+        def make(own_seed: tf.Tensor, record: Any) -> dict[str, tf.Tensor]:
+            def call(number: Array, *leaves: Array) -> list[Array]:
+                made = self._workers(tf.nest.pack_sequence_as(record, leaves), int(number), rendered, labelled)
+                return list(made.values())
+
+            dtypes = [like.dtype for like in self._like.values()]
+            made = tf.numpy_function(call, [own_seed, *tf.nest.flatten(record)], dtypes)
+            return {
+                name: tf.ensure_shape(one, like.shape)
+                for (name, like), one in zip(self._like.items(), made, strict=True)
+            }
+
+        # One call more than there are workers, so that none waits while its answer is copied.
+        return tf.data.Dataset.zip(tf.data.Dataset.random(seed), _records(sets, seed)).map(
+            make, self._workers.count + 1
+        )
+
+    def crops(self, seed: int, batch: int = 1, reuse: int = 1) -> tf.data.Dataset:
+        """Each crop comes `reuse` times, spread over several batches of that size."""
+        mix = self._mix
+        labelled, unlabelled = (sum(share for _, share in sets) for sets in (mix.labelled, mix.unlabelled))
+        rehearsed = (labelled + mix.synthetic + unlabelled) * mix.rehearsal / (1 - mix.rehearsal)
+        kinds = [
+            (labelled, mix.labelled, False, True),
+            (mix.synthetic, mix.labelled, True, True),
+            (unlabelled, mix.unlabelled, False, False),
+            # Not over the user's pictures, where the teacher would contradict their labels.
+            (rehearsed, [], True, False),
+        ]
+        streams, shares = [], []
+        for number, (share, sets, rendered, has_labels) in enumerate(kinds):
+            if share:
+                streams.append(self._stacks(sets, seed + 1000 * number, rendered, has_labels))
+                shares.append(share)
+        examples = tf.data.Dataset.sample_from_datasets(streams, shares, seed + 999).unbatch()
+        if reuse > 1:
+            examples = examples.flat_map(lambda example: tf.data.Dataset.from_tensors(example).repeat(reuse))
+        shuffled = max(_SHUFFLED_SCENES * self._task.crops_a_scene, _SHUFFLED_BATCHES * batch)
+        examples = examples.shuffle(shuffled * reuse, seed)
+        if reuse > 1:
+            examples = tf.data.Dataset.zip(tf.data.Dataset.random(seed).batch(2), examples).map(
+                _relit, self._workers.count
+            )
+        # Calls that wait for a worker must not take the threads that run the network.
+        options = tf.data.Options()
+        options.threading.private_threadpool_size = (len(streams) + 1) * (self._workers.count + 1)
+        pairs = examples.map(lambda example: (example["image"], {k: v for k, v in example.items() if k != "image"}))
+        return pairs.with_options(options)
+
+    def batches(self, seed: int, batch: int, reuse: int = 1) -> tf.data.Dataset:
+        return self.crops(seed, batch, reuse).batch(batch, drop_remainder=True).prefetch(4)

@@ -30,8 +30,9 @@ def summed_cross_entropy(target: Tensor, logits: Tensor) -> Tensor:
 def region(target: Tensor, logits: Tensor) -> Tensor:
     """Cross-entropy, and dice over the whole batch so that rare text is not drowned by background."""
     truth, weight, output = _unpacked(target, logits)
-    chance = ops.sigmoid(output)
-    dice = 1 - (2 * ops.sum(weight * truth * chance) + 1) / (ops.sum(weight * (truth**2 + chance**2)) + 1)
+    probability = ops.sigmoid(output)
+    overlap = ops.sum(weight * truth * probability)
+    dice = 1 - (2 * overlap + 1) / (ops.sum(weight * (truth**2 + probability**2)) + 1)
     return 3 * cross_entropy(target, logits) + dice
 
 

@@ -11,14 +11,13 @@ from fcn_text import networks, resample
 from fcn_text.client.backends.tensorflow import runner
 from fcn_text.client.pipelines import PIPELINES
 from fcn_text.errors import UsageError
-from fcn_text.manifest import Manifest
 from fcn_text.training import fit
-from fcn_text.training.recipe import Recipe
-from fcn_text.training.sources import Sources
+from fcn_text.training.plan import Plan
+from fcn_text.training.sources import Sets
 from fcn_text.training.validation import Outcome, validate
 from fcn_text.training.workspace import Workspace
 
-# Validation during a run looks at this many pictures of each set. The last one looks at all.
+# Validation during a run uses this many pictures of each set. The last one uses all.
 _INTERIM_PICTURES = 40
 
 
@@ -32,14 +31,15 @@ def summary(outcome: Outcome) -> str:
 
 
 class Monitor:
-    def __init__(
-        self, recipe: Recipe, space: Workspace, sources: Sources, plan: Manifest, copies: dict[str, keras.Model]
-    ) -> None:
-        """`copies` are the plan's networks, outside any distribution strategy, to validate with."""
-        self._recipe, self._space, self._sets, self._plan = recipe, space, sources.validation, plan
-        self._copy, self.run = copies[recipe.network], runner(copies)
-        complete = set(PIPELINES[plan.pipeline].networks) <= set(copies)
-        self.can_score = bool(self._sets) and complete
+    def __init__(self, plan: Plan, space: Workspace, sets: Sets, precision: str) -> None:
+        recipe = self._recipe = plan.recipe
+        self._space, self._sets, self._plan = space, sets, plan
+        # Validation runs copies of the networks, outside any distribution strategy.
+        self._copy = networks.build(plan.network.architecture, plan.network.options, precision)
+        others = [name for name in plan.model.networks if name != plan.key]
+        copies = {name: networks.load(plan.start, name, precision) for name in others if plan.start}
+        self._run = runner(copies | {plan.key: self._copy})
+        self.can_score = bool(sets) and set(PIPELINES[plan.model.pipeline].networks) <= set(plan.model.networks)
         self._every = recipe.validate_every or max(recipe.steps // 5, 100)
         self._curves = tf.summary.create_file_writer(str(space.logs))
 
@@ -49,7 +49,7 @@ class Monitor:
             own[name].assign(variable.numpy())
 
     def _validate(self, step: int) -> float:
-        outcome = validate(self._plan, self.run, self._sets, _INTERIM_PICTURES)
+        outcome = validate(self._plan.model, self._run, self._sets, _INTERIM_PICTURES)
         say(f"validation {f'at step {step}' if step else 'before'}: {summary(outcome)}")
         with self._curves.as_default(step):
             for name, f in {"mean": outcome.f, **outcome.by_set}.items():

@@ -16,6 +16,12 @@ class Recipe:
     synthetic: float = 0.0
     fonts: tuple[str, ...] = ()
     hues: bool = False
+    reuse: int = 1
+
+    rehearsal: float = 0.5
+    teacher: str | None = None
+    unlabelled: tuple[str, ...] = ()
+    unlabelled_share: float = 0.1
 
     network: str = "fast"
     init: str | None = None
@@ -27,7 +33,10 @@ class Recipe:
     batch: int | None = None
     crop: int | None = None
     optimiser: str = "adamw"
+    loss: str = "balanced"
+    targets: str = "weighted"
     learning_rate: float | None = None
+    trunk_rate: float = 1.0
     weight_decay: float = 0.02
     drops: tuple[int, ...] = ()
     seed: int = 0
@@ -41,11 +50,8 @@ class Recipe:
             raise UsageError("there is nothing to train on: give --data, --public or --synthetic")
         if list(self.drops) != sorted(self.drops):
             raise UsageError(f"--drops must rise, and {self.drops} do not")
-
-    @property
-    def start(self) -> str:
-        """A model, "imagenet" or "random"."""
-        return self.init or ("random" if self.width != 1 else "fast" if self.network == "fast" else "imagenet")
+        if self.rehearsal >= 1:
+            raise UsageError("--rehearsal is the fraction of crops that are rehearsed, and must be below 1")
 
 
 # These may change when a run resumes. A change to any other makes it another run.

@@ -3,23 +3,27 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fcn_text import images
 from fcn_text.data import public
-from fcn_text.data.formats import Folder, read_folder
+from fcn_text.data.formats import Folder, Labelled, read_folder
 from fcn_text.errors import LabelError, UsageError
 from fcn_text.manifest import LEVELS, suggestion
 from fcn_text.training.recipe import Recipe
 
+Sets = list[tuple[Folder, float]]
+
 
 @dataclass(frozen=True)
 class Sources:
-    training: list[tuple[Folder, float]]  # Each with its share of the crops.
-    validation: list[tuple[Folder, float]]  # Each with its weight in the score.
+    training: Sets  # Each with its share of the crops.
+    validation: Sets  # Each with its weight in the score.
+    unlabelled: Sets
     names: list[str]
     levels: list[str]
 
 
 def _own(path: str, recipe: Recipe) -> Folder:
-    folder = read_folder(Path(path))
+    folder = read_folder(Path(path)).at(recipe.level)
     if not (level := folder.level or recipe.level):
         raise UsageError(
             f"{path}: its labels do not say whether they are lines or words; add --level=line or --level=word"
@@ -29,36 +33,57 @@ def _own(path: str, recipe: Recipe) -> Folder:
     return replace(folder, level=level)
 
 
-def _public(choice: str, recipe: Recipe) -> tuple[str, Folder, float]:
+def _public(choice: str, recipe: Recipe) -> tuple[str, tuple[Folder, Folder], float]:
     name, _, share = choice.partition(":")
     if name not in public.SETS:
         raise UsageError(f"{name} is not one of {', '.join(public.SETS)}{suggestion(name, public.SETS)}")
     if share and not (share.replace(".", "", 1).isdecimal() and float(share) > 0):
         raise UsageError(f"--public={choice}: a share is a number above 0")
-    return name, public.read_public(name, Path(recipe.public_root), "train"), float(share or 1)
+    return name, public.parts(name, Path(recipe.public_root)), float(share or 1)
+
+
+def _unlabelled(recipe: Recipe, labelled: Sets) -> Sets:
+    """The pictures for the teacher to label. Those that have labels, or that the run is scored on, are left out."""
+    taken = {picture.path.resolve() for folder, _ in labelled for picture in folder.pictures}
+    folders = []
+    for path in map(Path, recipe.unlabelled):
+        if not path.is_dir():
+            raise LabelError(f"{path}: no such folder")
+        pictures = [Labelled(file, [], []) for file in images.find(path) if file.resolve() not in taken]
+        if not pictures:
+            raise LabelError(f"{path}: holds no unlabelled pictures")
+        folders.append(Folder(path, pictures, "line"))
+    count = sum(len(folder.pictures) for folder in folders)
+    return [(folder, len(folder.pictures) / count) for folder in folders]
 
 
 def gather(recipe: Recipe) -> Sources:
     own = [_own(path, recipe) for path in recipe.data]
     pictures = sum(len(folder.pictures) for folder in own)
-    named = [(folder.path.resolve().name, folder, len(folder.pictures) / pictures) for folder in own]
-    training, validation = [], []
+    names, training, validation = [folder.path.resolve().name for folder in own], [], []
+    for folder in own:
+        share = len(folder.pictures) / pictures
+        if not recipe.validation:
+            folder, held = public.hold_out(folder)
+            validation.append((held, share))
+        training.append((folder, share))
+    for choice in recipe.public:
+        # A public set's validation part is never trained on, so that all models can be compared there.
+        name, (folder, held), share = _public(choice, recipe)
+        names.append(name)
+        training.append((folder, share))
+        validation.append((held, share))
     if recipe.validation:
-        validation.append((_own(recipe.validation, recipe), 1.0))
+        validation = [(_own(recipe.validation, recipe), 1.0)]
         taken = {picture.path.resolve() for folder in own for picture in folder.pictures}
         if shared := [one.path for one in validation[0][0].pictures if one.path.resolve() in taken]:
             raise UsageError(f"{shared[0]} is in both --data and --validation, so its score would mean nothing")
-    named += [_public(choice, recipe) for choice in recipe.public]
-    for number, (_, folder, share) in enumerate(named):
-        # A public set's validation part is never trained on, so that all models can be compared there.
-        if number >= len(own) or not recipe.validation:
-            folder, held = public.hold_out(folder)
-            validation += [] if recipe.validation else [(held, share)]
-        training.append((folder, share))
-    taught = LEVELS if recipe.synthetic else {folder.level for folder, _ in training}
+    both = recipe.synthetic or any(folder.has_both_levels for folder, _ in training)
+    taught = LEVELS if both else {folder.level for folder, _ in training}
     levels = sorted((level for level in LEVELS if level in taught), key=lambda level: level != recipe.level)
-    if unknown := [folder for folder, _ in validation if folder.level not in levels]:
-        raise UsageError(f"{unknown[0].path} holds {unknown[0].level}s, which the training data does not teach")
-    return Sources(
-        training, validation, [name for name, _, _ in named] + ["synthetic"] * bool(recipe.synthetic), levels
-    )
+    others = sum(share for _, share in training) + recipe.synthetic
+    unlabelled = [
+        (folder, part * recipe.unlabelled_share * others) for folder, part in _unlabelled(recipe, training + validation)
+    ]
+    names += [folder.path.resolve().name for folder, _ in unlabelled]
+    return Sources(training, validation, unlabelled, names + ["synthetic"] * bool(recipe.synthetic), levels)

@@ -6,14 +6,15 @@ import numpy as np
 
 from fcn_text.client.detector import detect_with
 from fcn_text.client.pipelines.base import Run
-from fcn_text.data.formats import Folder
 from fcn_text.data.labels import shapes_of
 from fcn_text.evaluation import protocols, scores
 from fcn_text.geometry import Array
 from fcn_text.manifest import Manifest
+from fcn_text.training.sources import Sets
 
 _THRESHOLDS = np.round(np.arange(0.2, 0.955, 0.01), 2)
 _SHOWN = 2
+_NOISE = 0.02  # In F, on the few pictures that a user holds out.
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Outcome:
     pictures: list[Array]
 
 
-def validate(model: Manifest, run: Run, sets: list[tuple[Folder, float]], most: int | None = None) -> Outcome:
-    """Uses the first `most` pictures of each set."""
+def validate(model: Manifest, run: Run, sets: Sets, most: int | None = None, stay: bool = False) -> Outcome:
+    """Uses the first `most` pictures of each set. To `stay` is to move the model's thresholds no more than needed."""
     curves, pictures = [], []
     for folder, _ in sets:
         matches = []
@@ -43,6 +44,9 @@ def validate(model: Manifest, run: Run, sets: list[tuple[Folder, float]], most: 
         # The middle of the plateau: on few pictures, the very peak is luck.
         plateau = np.flatnonzero(mean >= mean.max() - 0.005)
         chosen[level] = plateau[len(plateau) // 2]
+        if stay:  # The model's own threshold was fitted on far more kinds of picture than these.
+            near_best = np.flatnonzero(mean >= mean.max() - _NOISE)
+            chosen[level] = near_best[abs(_THRESHOLDS[near_best] - model.parameters["threshold"][level]).argmin()]
     own = [float(curve[chosen[level]]) for curve, level in zip(table, levels, strict=True)]
     by_set = {
         "/".join(folder.path.resolve().parts[-2:]).removesuffix("/train"): f

@@ -45,3 +45,15 @@ def test_a_network_that_is_gone_or_mistyped_is_named():
         networks.choose("upright", None)
     with pytest.raises(UsageError, match="did you mean large"):
         networks.choose("lage", None)
+
+
+def test_compact_weights_take_half_the_room_and_keep_each_channels_precision(tmp_path):
+    model, loaded = (networks.build("centroid", {}) for _ in range(2))
+    kernel = model.get_layer("conv3_1").kernel
+    kernel.assign(kernel * np.geomspace(1e-3, 1, 256, dtype=np.float32))
+    networks.save_weights(model, tmp_path / "usual")
+    networks.save_weights(model, tmp_path / "compact", compact=True)
+    assert (tmp_path / "compact").stat().st_size < 0.53 * (tmp_path / "usual").stat().st_size
+    networks.load_weights(loaded, tmp_path / "compact")
+    error = abs(loaded.get_layer("conv3_1").kernel.numpy() - kernel.numpy()).max((0, 1, 2))
+    assert (error < abs(kernel.numpy()).max((0, 1, 2)) / 250).all()

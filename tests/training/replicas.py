@@ -6,24 +6,24 @@ import sys
 
 import tensorflow as tf
 
-from fcn_text.training import fit, run, sources, tasks
+from fcn_text.training import batches, fit, run, sources
 from fcn_text.training.recipe import Recipe
 
 devices, data, output = sys.argv[1:]
 processor = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(processor, [tf.config.LogicalDeviceConfiguration()] * int(devices))
-crops, examples = [], tasks.Task.examples
+crops, original = [], batches.Feed.batches
 
 
 def recorded(*arguments):
-    made = examples(*arguments)
-    crops.append(hashlib.sha256(made["image"]).hexdigest())
-    return made
+    stream = original(*arguments)
+    crops.append(hashlib.sha256(next(stream.as_numpy_iterator())[0]).hexdigest())
+    return stream
 
 
-tasks.Task.examples = recorded
+batches.Feed.batches = recorded
 recipe = Recipe(output, (data,), "line", width=0.06, crop=64, batch=2, steps=3)
 model = run.train(recipe, sources.gather(recipe))
 copies = zip(*(variable.value.values for variable in model.weights), strict=True)
 weights = [hashlib.sha256(b"".join(part.numpy().tobytes() for part in copy)).hexdigest() for copy in copies]
-print(json.dumps({"weights": weights, "crops": crops[1:9], "steps": fit.steps_done(model)}))
+print(json.dumps({"weights": weights, "crops": crops, "steps": fit.steps_done(model)}))

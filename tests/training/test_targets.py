@@ -46,7 +46,7 @@ def test_a_lone_narrow_digit_has_a_kernel_that_counts_more_than_a_lines_middle()
     assert made[23, 11, 1] > made[23, 75, 1]
 
 
-def test_the_ground_past_a_lines_end_counts_more_than_that_beside_it():
+def test_the_background_past_a_lines_end_counts_more_than_that_beside_it():
     truth, weights = targets.fast(Scene(BLANK, {"line": [LINE]}))["line"].transpose(2, 0, 1)
     assert truth[30, 108] == truth[30, 12] == truth[18, 60] == 0
     assert weights[30, 108] == weights[30, 12] > weights[18, 60] > weights[5, 5]
@@ -66,7 +66,7 @@ def test_red_stays_red_unless_hues_may_change():
     scene = Scene(np.full((600, 600, 3), (200, 40, 40), np.uint8), {"line": []})
 
     def reds(hues):
-        stacks = [TASKS["fast"].examples(scene, random.Random(seed), 64, 0, hues)["image"] for seed in range(10)]
+        stacks = [TASKS["kernels"].examples(scene, random.Random(seed), 64, 0, hues)["image"] for seed in range(10)]
         middles = np.concatenate(stacks)[:, 32, 32].astype(int)
         return middles[:, 0] > middles[:, 1:].max(1) + 15
 
@@ -80,3 +80,14 @@ def test_a_seam_parts_touching_lines_and_leaves_a_lone_one_whole():
     starts, ends = np.flatnonzero(np.diff(truth > 0.5)).reshape(-1, 2).T + 1
     np.testing.assert_allclose([starts, ends], [[20, 43, 90], [37, 60, 110]], atol=1)
     assert weight[40] == pytest.approx(targets.GAP_WEIGHT * weight[30], rel=0.01)
+
+
+def test_the_papers_truth_is_the_labelled_boxes_and_nothing_more():
+    lines = [Shape(geometry.level_quad(40, top, 200, top + 20)) for top in (20, 40)]
+    truth, weight = targets.plain_block(Scene(BLANK, {"line": lines}))["block"].transpose(2, 0, 1)
+    assert cv2.boundingRect(np.uint8(truth)) == pytest.approx((40, 20, 160, 40), abs=1)
+    assert truth[21:59, 41:199].all()
+    assert (weight == 1).all()
+    words = [Shape(geometry.level_quad(left, 20, left + 70, 40)) for left in (40, 130)]
+    truth = targets.plain_block(Scene(BLANK, {"line": lines[:1], "word": words}))["block"][..., 0]
+    assert truth[30, [70, 120, 160]].tolist() == [1, 0, 1]
