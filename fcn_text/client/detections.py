@@ -164,7 +164,7 @@ class Detections:
     def _read(self) -> list[recognition.Reading]:
         keys = [quad.astype(np.float32).tobytes() for quad in self._whole]
         if unread := [place for place, key in enumerate(keys) if key not in self._readings]:
-            readings = recognition.read(self._with(self._chosen[unread]).crops(recognition.MARGIN), self._readers)
+            readings = recognition.read(self._with(self._chosen[unread]).crops(), self._readers)
             self._readings.update(zip((keys[place] for place in unread), readings, strict=True))
         return [self._readings[key] for key in keys]
 

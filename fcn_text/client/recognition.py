@@ -19,7 +19,6 @@ from fcn_text.geometry import Array
 
 Reading = tuple[str, float]
 
-MARGIN = 0.15  # Around a crop, in text heights.
 _HEIGHT = 48  # The recogniser's.
 _WIDTH_STEP = 32  # Its runtime prepares and keeps kernels for each width, so there should be few.
 _WIDEST = 6400  # A longer line is squeezed, as its 18,000 probabilities a column would take too much memory.

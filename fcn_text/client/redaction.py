@@ -1,7 +1,6 @@
 """What to hide, and what to hide it with."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, Protocol
 
 import cv2
@@ -16,7 +15,8 @@ from fcn_text.geometry import Array
 
 Fill = str | tuple[int, int, int]
 
-MARGIN = 0.2  # Redaction reaches this far past a box, in text heights.
+# Redaction reaches this far past a box, in text heights; and this far, where no cover catches what a box cuts off.
+MARGIN, LONE_MARGIN = 0.1, 0.2
 # A cell of the mosaic is this many times as wide as its patch is thick, so that it mixes several whole letters.
 _CELL = 1.5
 _STRIP = 64  # The rows that are filled at once.
@@ -45,20 +45,21 @@ def parse_fill(fill: Fill) -> Fill:
 
 
 def mask(
-    size: tuple[int, int], stretch: Array, quads: Array, outlines: list[Array | None], covers: Iterable[Cover]
+    size: tuple[int, int], stretch: Array, quads: Array, outlines: list[Array | None], covers: list[Cover]
 ) -> Array:
     """(H, W) bool, set over the boxes and the covers, whose pixels are `stretch` times finer than the picture's."""
-    hidden = np.zeros(size, np.uint8)
+    hidden, margin = np.zeros(size, np.uint8), MARGIN if covers else LONE_MARGIN
     for cover in covers:
         left, top, right, bottom = np.rint(cover.window / np.tile(stretch, 2)).astype(int).tolist()
-        grown = cv2.dilate(cover.mask.astype(np.uint8), np.ones((3, 3), np.uint8))
         part = hidden[top:bottom, left:right]
         stretched: Array = cv2.resize(
-            grown, (max(right - left, 1), max(bottom - top, 1)), interpolation=cv2.INTER_NEAREST_EXACT
+            cover.mask.astype(np.uint8),
+            (max(right - left, 1), max(bottom - top, 1)),
+            interpolation=cv2.INTER_NEAREST_EXACT,
         )
         part |= stretched[: part.shape[0], : part.shape[1]]
-    for quad, outline in zip(drawing.fixed(geometry.padded(quads, MARGIN) / stretch), outlines, strict=True):
-        corners = quad if outline is None else drawing.fixed(crops.padded(outline, MARGIN) / stretch)
+    for quad, outline in zip(drawing.fixed(geometry.padded(quads, margin) / stretch), outlines, strict=True):
+        corners = quad if outline is None else drawing.fixed(crops.padded(outline, margin) / stretch)
         cv2.fillPoly(hidden, [corners], 1, shift=drawing.SHIFT)
     return hidden.view(bool)
 
