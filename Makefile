@@ -14,11 +14,10 @@ test: .venv-test/ready
 	.venv-test/bin/mypy
 	.venv-test/bin/pytest
 
-benchmark: .venv-benchmark/ready
-	.venv-benchmark/bin/python -m benchmarks.peer --data=$(DATA)
+benchmark: .venv-test/ready
+	.venv-test/bin/python -m benchmarks.peer --data=$(DATA)
 
 .venv-test/ready: EXTRAS = [test]
-.venv-benchmark/ready: EXTRAS = [test,benchmark]
 .venv-%/ready: setup.cfg .python-version
 	$(if $(shell $(PYTHON) -V 2>/dev/null),,$(error Install Python $(VERSION), as with "uv python install $(VERSION)": TensorFlow and LiteRT have no build for a later one))
 	$(PYTHON) -m venv --clear $(@D)

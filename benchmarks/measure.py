@@ -20,6 +20,7 @@ DATA = flags.DEFINE_string("data", "data", "the folder that holds SET/train and 
 MODEL = flags.DEFINE_string("model", "fast", "a preset or a model folder")
 
 Examples = list[tuple[Array, list[Shape]]]
+PROTOCOLS = {"icdar2013": "deteval"}  # The others' is iou.
 RENDERED_SIZES = {"page": (1240, 1754), "screen": (1920, 1080), "subtitles": (1280, 720)}
 
 
@@ -30,10 +31,11 @@ def folder(name: str, split: str = "test") -> Path:
     return path
 
 
-def decoded(name: str, split: str = "test") -> Examples:
+def decoded(name: str, split: str = "test", most: int | None = None) -> Examples:
     """A public set's "test" or "validation" pictures as arrays, with their labels."""
-    found = public.read_public(name, Path(DATA.value), folder(name, "test" if split == "test" else "train").name)
-    pictures = (found if split == "test" else public.hold_out(found)[1]).pictures
+    part = "train" if split != "test" else "validation" if name.endswith("-pages") else "test"
+    found = public.read_public(name, Path(DATA.value), folder(name, part).name)
+    pictures = (found if split == "test" else public.hold_out(found)[1]).pictures[:most]
     return [(images.read(picture.path).pixels(), picture.shapes) for picture in pictures]
 
 

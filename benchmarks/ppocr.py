@@ -11,18 +11,20 @@ from typing import Any
 import cv2
 import numpy as np
 
-# OpenVINO's converter reports each import to its maker, unless its telemetry package is absent.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-
-from rapidocr import EngineType, RapidOCR  # noqa: E402
+from fcn_text.client.recognition import import_rapidocr
 
 BEST_SIDE = 960
 
 
 def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
     """A function from BGR pixels and a longer side to quads and scores."""
-    settings = {"Det.engine_type": EngineType.OPENVINO, "Det.limit_side_len": 32, "Global.log_level": "critical"}
-    engine = RapidOCR(params=settings)
+    rapidocr = import_rapidocr()
+    settings = {
+        "Det.engine_type": rapidocr.EngineType.OPENVINO,
+        "Det.limit_side_len": 32,
+        "Global.log_level": "critical",
+    }
+    engine = rapidocr.RapidOCR(params=settings)
 
     def detect(pixels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
         scale = side / max(pixels.shape)

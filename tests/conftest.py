@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import fcn_text
 from fcn_text import machine, manifest
 from fcn_text.cli.main import main
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 machine.import_tensorflow("the tests")
 
 

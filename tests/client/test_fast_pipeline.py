@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -15,19 +16,27 @@ BLANK = np.zeros((320, 320, 3), np.uint8)
 MODEL = Manifest("fast", {}, ["line"], [], {"fast": None})
 
 
-def found_from(quads, oriented=True):
-    def run(network, batch):
-        packed = targets.fast(Scene(batch[0], {"line": [Shape(quad, oriented=oriented) for quad in quads]}))
-        return {name: one[None, ..., : one.shape[-1] // 2].astype(np.float32) for name, one in packed.items()}
+def perfect(pixels, lines):
+    packed = targets.fast(Scene(pixels, {"line": lines}))
+    maps = {name: one[None, ..., : one.shape[-1] // 2].astype(np.float32) for name, one in packed.items()}
+    # A height is taught in a line's core alone, and a network gives the same one all around it.
+    maps["height"][0] = cv2.dilate(maps["height"][0], np.ones((5, 5)))
+    maps["height"][0, ..., 0] = np.where(packed["height"][..., 2], packed["height"][..., 0], maps["height"][0, ..., 0])
+    maps["height"][maps["height"] == 0] = math.log(30)
+    return maps
 
-    return detect_with(run, MODEL, BLANK, size=320)
+
+def found_from(quads, oriented=True):
+    lines = [Shape(quad, oriented=oriented) for quad in quads]
+    return detect_with(lambda _, batch: perfect(batch[0], lines), MODEL, BLANK, size=320)
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_a_box_comes_back_from_its_targets_with_its_first_corner(seed):
     rng = np.random.default_rng(seed)
     quad = geometry.rectangles(rng.uniform(140, 180, 2), rng.uniform((100, 14), (220, 50)), seed * math.pi / 12)
-    np.testing.assert_allclose(found_from([quad]).quads, [quad], atol=3)
+    (found,) = found_from([quad]).quads
+    np.testing.assert_allclose(found, quad, atol=3)
 
 
 @pytest.mark.parametrize("degrees", [0, 5, 45, 90, 180, -100])
@@ -54,11 +63,71 @@ def test_a_box_at_the_border_has_four_corners_inside_and_keeps_its_angle(centre)
     assert found.angles == pytest.approx([45], abs=2)
 
 
-def test_a_curved_line_is_held_whole():
-    arc = geometry.unit(np.linspace(-2.4, -0.74, 8))
-    band = np.concatenate([arc * 130, arc[::-1] * 105]).astype(np.float32) + (160, 220)
-    (quad,) = found_from([band], oriented=False).quads
-    assert geometry.overlap(band, quad) > 0.95 * geometry.signed_area(band)
+@pytest.mark.parametrize("seed", range(16))
+def test_a_curved_line_is_held_whole_and_outlined_from_its_top_left(seed):
+    rng = np.random.default_rng(seed)
+    radius, height, span = rng.uniform((80, 16, 1.2), (110, 26, 4))
+    smile = seed % 2  # Read from outside the circle, and so against the clock.
+    arc = geometry.unit(rng.uniform(0, 7) + np.linspace(0, -span if smile else span, 20))
+    top, bottom = (radius - height, radius) if smile else (radius, radius - height)
+    band = np.concatenate([arc * top, arc[::-1] * bottom]).astype(np.float32) + 160
+    found = found_from([band])
+    (quad,), (outline,) = found.quads, found.polygons
+    assert geometry.overlap(band, quad) > 0.97 * geometry.signed_area(band)
+    assert geometry.overlap(band, outline) > 0.87 * max(map(geometry.signed_area, (band, outline)))
+    assert math.dist(outline[0], band[0]) < 0.5 * height
+
+
+def test_a_straight_line_has_its_quad_for_an_outline():
+    found = found_from([geometry.rectangles((160, 160), (250, 20), 0.4)])
+    np.testing.assert_array_equal(found.polygons, found.quads)
+
+
+def passes_over(size, bars):
+    """What is found of black bars on white by a network that takes each for a line, and each pass's pixels."""
+    pixels, shown = np.full((*size[::-1], 3), 255, np.uint8), []
+    for x, y, width, height in bars:
+        pixels[y : y + height, x : x + width] = 0
+
+    def run(network, batch):
+        shown.append(batch[0, ..., 0].size)
+        seen = cv2.connectedComponentsWithStats(np.uint8(batch[0, ..., 0] < 190))[2][1:]
+        return perfect(batch[0], [Shape(geometry.level_quad(x, y, x + w, y + h)) for x, y, w, h, _ in seen])
+
+    return detect_with(run, MODEL, pixels), shown
+
+
+def bounds_of(bars):
+    return [(x, y, x + width, y + height) for x, y, width, height in bars]
+
+
+def test_text_of_a_good_size_takes_one_pass():
+    found, shown = passes_over((1600, 1200), [(200, 200, 900, 80)])
+    assert (len(found), len(shown)) == (1, 1)
+
+
+def test_small_text_in_two_corners_gets_two_small_passes_and_each_line_one_box():
+    bars = [(30, 30, 200, 8), (200, 500, 900, 80), (1300, 1100, 240, 9)]
+    found, (first, *finer) = passes_over((1600, 1200), bars)
+    np.testing.assert_allclose(geometry.bounds(found.quads), bounds_of(bars), atol=5)
+    assert len(finer) == 2
+    assert sum(finer) < first
+
+
+def test_a_line_that_a_finer_pass_cuts_keeps_its_whole_box():
+    bars = [(100, 500, 1400, 44), (700, 552, 200, 9)]
+    np.testing.assert_allclose(geometry.bounds(passes_over((1600, 1200), bars)[0].quads), bounds_of(bars), atol=5)
+
+
+def test_the_first_pass_never_shrinks_six_pixels_to_nothing():
+    bars = [(5000, 3000, 60, 6)]
+    np.testing.assert_allclose(geometry.bounds(passes_over((6000, 4000), bars)[0].quads), bounds_of(bars), atol=2)
+
+
+def test_very_large_text_gets_a_coarser_pass_and_one_box():
+    found, shown = passes_over((700, 500), [(30, 100, 640, 260)])
+    assert len(found) == 1
+    assert shown[1] < shown[0] / 5
 
 
 @pytest.mark.parametrize("shape", [(1100, 1000), (70, 20_000), (3000, 2100)])

@@ -113,7 +113,7 @@ def passes_for(image, **settings):
 
     def search(_, run):
         def counted(name, batch):
-            passes.extend([batch[..., 0].size] * (name == "fast"))
+            passes.append(batch[..., 0].size)
             return run(name, batch)
 
         return detect_with(counted, model, image, **settings)
@@ -121,19 +121,19 @@ def passes_for(image, **settings):
     return LiteRT(model, 1).lend(search, alone=True)[0], passes
 
 
-@pytest.mark.parametrize(("degrees", "size", "count"), [(10, "auto", 1), (60, "auto", 2), (60, 576, 1)])
-def test_only_turned_text_costs_a_second_pass(degrees, size, count):
-    found, passes = passes_for(pictures.turned(SIGN, QUADS, degrees)[0], size=size)
-    assert (len(found), len(passes)) == (3, count)
+@pytest.mark.parametrize("degrees", [10, 60, 180])
+def test_turned_text_costs_no_second_pass(degrees):
+    found, passes = passes_for(pictures.turned(SIGN, QUADS, degrees)[0])
+    assert (len(found), len(passes)) == (3, 1)
 
 
 def test_a_footnote_does_not_enlarge_the_legible_page_around_it():
     rng = random.Random(0)
-    lines = [(20, 20 + 16 * row, "Quay " + pictures.phrase(rng, 10), 12) for row in range(33) if row != 16]
-    image, quads = pictures.written((580, 580), [*lines, (200, 279, "thank you daily", 7)])
+    lines = [(20, 20 + 34 * row, "Quay " + pictures.phrase(rng, 4), 24) for row in range(16) if row != 8]
+    image, quads = pictures.written((580, 580), [*lines, (200, 302, "thank you daily", 7)])
     found, passes = passes_for(image)
     assert pictures.f_score(found, quads) == 1
-    assert sum(passes[1:]) < passes[0]
+    assert 0 < sum(passes[1:]) < passes[0] / 3
 
 
 def test_stacked_letters_are_one_line(detector):

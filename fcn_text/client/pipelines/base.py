@@ -24,7 +24,6 @@ TILE_CONTEXT = 64
 @dataclass(frozen=True)
 class Request:
     level: str
-    networks: tuple[str, ...] = ()  # Those that the model has.
     size: int | None = None  # The longer side that the network sees. None lets the pipeline choose.
     # If given, receives each stage by name: an (H, W) map over the whole picture, or (N, 4, 2) quads.
     stages: dict[str, Array] | None = None
@@ -90,18 +89,19 @@ def tiled(run: Run, network: str, pixels: Array) -> Maps:
     return maps
 
 
-def look(run: Run, network: str, pixels: Array) -> Maps:
-    """A network's (h, w, C) maps of one picture, without the padding, and joined across tiles."""
+def look(run: Run, network: str, pixels: Array, margin: int = 0) -> Maps:
+    """A network's (h, w, C) maps of one picture, joined across tiles, and without the padding or the margin."""
     height, width = pixels.shape[:2]
-    if height % STRIDE or width % STRIDE:
-        pixels = cv2.copyMakeBorder(
-            pixels, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_CONSTANT, value=background(pixels)
-        )
-    tall, wide = pixels.shape[:2]
-    if tall * wide <= TILE**2:
+    borders = margin, margin + -height % STRIDE, margin, margin + -width % STRIDE
+    if any(borders):
+        pixels = cv2.copyMakeBorder(pixels, *borders, cv2.BORDER_CONSTANT, value=background(pixels))
+    if pixels[..., 0].size <= TILE**2:
         maps = {name: batch[0] for name, batch in run(network, pixels[None]).items()}
     else:
         maps = tiled(run, network, pixels)
-    return {
-        name: full[: -(-height * len(full) // tall), : -(-width * len(full) // tall)] for name, full in maps.items()
-    }
+
+    def trimmed(full: Array) -> Array:
+        step = len(pixels) // len(full)
+        return full[margin // step :, margin // step :][: -(-height // step), : -(-width // step)]
+
+    return {name: trimmed(full) for name, full in maps.items()}

@@ -15,7 +15,8 @@ from fcn_text.manifest import LEVELS
 
 KERNEL_STRIDE = 2
 MAP_STRIDE = 4
-_STUBBY = 1.7  # A box less than this many times as long as it is thick has no direction of its own.
+_ELONGATED = 0.75  # The eccentricity of a kernel 2.6 times as long as it is thick, whose box is 1.7 times.
+_UPRIGHT_PULL = 0.2  # Settles a stubby kernel whose `up` is short.
 _BENT = 0.2  # A kernel that strays from straight by this share of its height is curved.
 _HEIGHT_TRUST = 0.7  # How far a box's thickness follows `height`, and not its kernel's thickness.
 
@@ -38,17 +39,6 @@ class Boxes:
     @staticmethod
     def joined(parts: list[Boxes]) -> Boxes:
         return Boxes(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
-
-def dominant_axis(quads: Array, scores: Array) -> float:
-    """The angle, within 45 degrees of horizontal, along or across which the long, sure boxes run."""
-    sizes, angles = geometry.sizes(quads), geometry.angles(quads)
-    weights = scores**4 * (sizes.max(-1) / sizes.min(-1)) ** 2
-    x, y = weights @ geometry.unit(4 * angles)
-    rough = math.atan2(y, x) / 4
-    offsets = geometry.wrap(angles - rough, math.pi / 2)
-    near = abs(offsets) < math.radians(12)
-    return rough + float(np.average(offsets[near], weights=weights[near])) if near.any() else rough
 
 
 def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
@@ -75,32 +65,29 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     scores = np.sqrt(core * mean(maps["block"][*coarse, 0])) * filled
     centres = np.stack([mean(columns), mean(rows)], axis=1)
     x, y = columns - centres[:, 0].repeat(counts), rows - centres[:, 1].repeat(counts)
-
-    def thickness(solid: Array, own: Array | slice | int = np.s_[:]) -> Array:
-        return solid + _HEIGHT_TRUST * (expected[own] - solid) + 2 * inset[own]
-
-    def rectangles(angles: Array) -> tuple[Array, Array]:
-        """Straight boxes at these angles, and which kernels do not fit theirs."""
-        cos, sin = np.cos(angles).repeat(counts), np.sin(angles).repeat(counts)
-        along, across = x * cos + y * sin, y * cos - x * sin
-        first, last = np.minimum.reduceat(along, starts), np.maximum.reduceat(along, starts)
-        lengths = (last - first + 1) * KERNEL_STRIDE
-        middles = (centres + 0.5 + (first + last)[:, None] / 2 * geometry.unit(angles)) * KERNEL_STRIDE
-        sides = np.stack([lengths + 2 * inset, thickness(areas / lengths)], axis=1)
-        # A straight kernel's thickness is its area over its length, and sqrt(12) deviations too.
-        spread = np.sqrt(12 * mean(across**2) + 1) * KERNEL_STRIDE
-        return geometry.rectangles(middles, sides, angles), spread - areas / lengths > _BENT * heights
-
-    angles = np.arctan2(2 * mean(x * y), mean(x * x - y * y)) / 2
-    quads, bent = rectangles(angles)
-    stubby = np.divide(*geometry.sizes(quads).T) < _STUBBY
-    if stubby.any():
-        quads = rectangles(np.where(stubby, dominant_axis(quads[~stubby], scores[~stubby]), angles))[0]
+    # A kernel lies along the principal axis of its cells. A stubby one has none, and lies as `up` says.
+    cosine, sine = mean(x * x - y * y), 2 * mean(x * y)
+    stubby = np.hypot(cosine, sine) < _ELONGATED * mean(x * x + y * y)
+    stubby &= areas < 3 * expected * heights  # A long arc has none either.
+    angles = np.where(stubby, np.arctan2(ups[:, 0], _UPRIGHT_PULL - ups[:, 1]), np.arctan2(sine, cosine) / 2)
+    cos, sin = np.cos(angles).repeat(counts), np.sin(angles).repeat(counts)
+    along, across = x * cos + y * sin, y * cos - x * sin
+    first, last = np.minimum.reduceat(along, starts), np.maximum.reduceat(along, starts)
+    lengths = (last - first + 1) * KERNEL_STRIDE
+    middles = (centres + 0.5 + (first + last)[:, None] / 2 * geometry.unit(angles)) * KERNEL_STRIDE
+    # A box's thickness is mostly what `height` says, and partly its kernel's area over its length.
+    trusted = _HEIGHT_TRUST * expected + 2 * inset
+    sides = np.stack([lengths + 2 * inset, trusted + (1 - _HEIGHT_TRUST) * areas / lengths], axis=1)
+    quads = geometry.rectangles(middles, sides, angles)
+    # A straight kernel is also sqrt(12) deviations thick, and a bent one is far more.
+    bent = np.sqrt(12 * mean(across**2) + 1) * KERNEL_STRIDE - areas / lengths > _BENT * heights
     outlines = np.full((len(counts), 2 * bands.POINTS, 2), np.nan)
-    for index in np.flatnonzero(bent & ~stubby & (scores > 0.5)).tolist():
+    for index in np.flatnonzero(bent & ~stubby & (areas > expected * heights)).tolist():
         own = np.s_[starts[index] : starts[index] + counts[index]]
         centre = bands.centre_line(np.c_[columns[own], rows[own]]) * KERNEL_STRIDE
-        solid = areas[index] / np.hypot(*np.diff(centre, axis=0).T).sum()
-        outlines[index] = bands.band(centre, float(thickness(solid, index)), inset[index] + KERNEL_STRIDE / 2)
-        quads[index] = geometry.bounding_quad(outlines[index], angles[index])
+        length, chord = np.hypot(*np.diff(centre, axis=0).T).sum(), centre[-1] - centre[0]
+        thickness = trusted[index] + (1 - _HEIGHT_TRUST) * areas[index] / length
+        outlines[index] = bands.band(centre, thickness, inset[index] + KERNEL_STRIDE / 2)
+        quads[index] = geometry.bounding_quad(outlines[index], math.atan2(*chord[::-1]))
+        ups[index] *= length / max(math.hypot(*chord), length / 4)  # The mean over an arc is as short as its chord.
     return Boxes(quads, outlines, scores, heights, ups)

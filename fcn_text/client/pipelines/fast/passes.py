@@ -17,6 +17,7 @@ from fcn_text.images import Picture
 _ROUNDS = 2  # Of finer passes, and of coarser ones: `height` is rough at its extremes, so one may fall short.
 _STEP = 1.3  # Scales closer than this show the same.
 _COARSER = 0.3
+_MARGIN = 64  # The network learned with room around its text, so a tight crop is given this much.
 _CONTEXT = 5  # Cells around small text.
 
 
@@ -39,7 +40,9 @@ def _pass(picture: Picture, window: Array, scale: float, run: Run, parameters: P
     size = np.rint(extent * scale).clip(1).astype(int)
     if scale != 1:  # A long side stretches a little to fill the stride, which leaves no padding to compute.
         size = np.where(size > 8 * STRIDE, np.rint(size / STRIDE).astype(int) * STRIDE, size)
-    maps = look(run, "fast", resample.resize(pixels[low[1] : high[1], low[0] : high[0]], *size.tolist()))
+    shown = resample.resize(pixels[low[1] : high[1], low[0] : high[0]], *size.tolist())
+    tight = min(picture.width, picture.height) * scale < 2 * _MARGIN
+    maps = look(run, "fast", shown, _MARGIN * tight)
     step, block = extent / size, maps["block"][..., 0]
     boxes = {level: kernels.grow(maps, level, parameters).moved(step, origin) for level in request.levels}
     span = np.r_[origin, origin + step * MAP_STRIDE * block.shape[::-1]]
