@@ -4,10 +4,12 @@
 lines: some of its pictures are trained on, and others scored. Flags after `--` go to `fcn-text train`.
 """
 
+import os
 import random
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from absl import app, flags
 
@@ -36,10 +38,9 @@ _RULES = {
 _KEPT = ("msra-td500", "sroie", "icdar2013")
 
 
-def _write(folder: Path, name: str, source: images.Source, shapes: list[Shape]) -> None:
-    picture = images.read(source)
-    (folder / f"{name}.png").write_bytes(images.encode(picture.pixels(), ".png"))
-    (folder / f"{name}.json").write_text(writers.labelme(shapes, f"{name}.png", picture.width, picture.height))
+def _label(path: Path, shapes: list[Shape]) -> None:
+    picture = images.read(path)
+    path.with_suffix(".json").write_text(writers.labelme(shapes, path.name, picture.width, picture.height))
 
 
 def _render(folder: Path, rule: str) -> list[Labelled]:
@@ -54,7 +55,8 @@ def _render(folder: Path, rule: str) -> list[Labelled]:
                 ink = wanted if rng.random() < 0.4 else rng.choice(others)
                 canvas.write(line, rng.uniform(5, 190), baseline, ink)
                 counted += canvas.shapes["line"][-1:] if ink == wanted else []
-        _write(folder, str(number), canvas.pixels, counted)
+        (path := folder / f"{number}.png").write_bytes(images.encode(canvas.pixels, ".png"))
+        _label(path, counted)
     return read_folder(folder).pictures
 
 
@@ -65,12 +67,12 @@ def _lay_out(known: Path, new: Path) -> list[Labelled]:
         return _render(new, TASK.value)
     pictures = read_folder(Path(TASK.value)).pictures
     random.Random(0).shuffle(pictures)
-    for number, picture in enumerate(pictures[:_PICTURES]):
-        _write(known, str(number), picture.path, picture.shapes)
+    for picture in pictures[:_PICTURES]:
+        _label(picture.path.copy_into(known), picture.shapes)
     return read_folder(Path(SCORED.value)).pictures if SCORED.value else pictures[_PICTURES:]
 
 
-def _f(model: str, pictures: list[Labelled], level: str | None) -> float:
+def _f(model: str, pictures: list[Labelled], level: Any) -> float:
     chosen = pictures[: MOST.value]
     found = Detector(model, level=level).detect_many(picture.path for picture in chosen)
     pairs = zip(chosen, found, strict=True)
@@ -85,10 +87,10 @@ def main(arguments: list[str]) -> None:
         sets = {TASK.value: (_lay_out(known, new), "line")}
         for name in _KEPT:
             root = measure.folder(name).parent.parent
-            folder = public.read_public(name, root, "test") if SPLIT.value == "test" else public.parts(name, root)[1]
-            sets[name] = folder.pictures, public.SETS[name].level
+            kept = public.read_public(name, root, "test") if SPLIT.value == "test" else public.parts(name, root)[1]
+            sets[name] = kept.pictures, public.SETS[name].level
         train = [sys.executable, "-m", "fcn_text", "train", f"--data={known}", "--level=line", "--steps=300"]
-        _, seconds, megabytes = measure.spawned(
+        _, _, megabytes = measure.spawned(
             [*train, f"--init={measure.MODEL.value}", f"--output={tuned}", *arguments[1:]]
         )
         measure.header("F (iou) on", "before", "after")
@@ -96,7 +98,8 @@ def main(arguments: list[str]) -> None:
             levels = manifest.load(tuned).levels
             after = _f(str(tuned), pictures, level) if level in levels else "gone"
             measure.row(f"{name} {level}s", _f(measure.MODEL.value, pictures, level), after)
-        print(f"\ntraining took {seconds:.0f} s and {megabytes:.0f} MB")
+        seconds = os.times().children_user + os.times().children_system
+        print(f"\ntraining took {seconds:.0f} processor seconds, and {megabytes:.0f} MB in its main process")
 
 
 if __name__ == "__main__":

@@ -48,8 +48,9 @@ def _against_peer(detector: Detector, examples: measure.Examples) -> None:
             found = bag(read(pixels))
             totals[name] += (found & wanted).total(), found.total(), wanted.total(), time.perf_counter() - start
     measure.header(f"{len(examples)} receipts", "right", "read", "labelled", "word F", "seconds a receipt")
-    for name, (right, found, wanted, seconds) in totals.items():
-        measure.row(name, int(right), int(found), int(wanted), 2 * right / (found + wanted), seconds / len(examples))
+    for name, (right, given, labelled, seconds) in totals.items():
+        f = 2 * right / (given + labelled)
+        measure.row(name, int(right), int(given), int(labelled), f, seconds / len(examples))
 
 
 def _after_redaction(detector: Detector, examples: measure.Examples) -> None:

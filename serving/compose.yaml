@@ -6,6 +6,7 @@ x-server: &server
     - --model_config_file=/config/models.config
     - --model_config_file_poll_wait_seconds=30
     - --allow_version_labels_for_unavailable_models
+    - --grpc_max_threads=128 # By default four a core, which would leave batches unfilled.
     - --enable_batching
     - --batching_parameters_file=/config/batching.config
     - --monitoring_config_file=/config/monitoring.config

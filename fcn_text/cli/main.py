@@ -5,6 +5,7 @@ usage: fcn-text COMMAND [flags]
   detect    find the text in pictures
   evaluate  score a model, or any detector's boxes, against labels
   train     train a model on labelled pictures
+  serve     answer HTTP requests with boxes or redacted files
   export    write a model for TF Serving, ONNX or LiteRT
   synth     render labelled pictures of made-up text
 
@@ -27,7 +28,7 @@ from fcn_text.errors import Error, UsageError
 if TYPE_CHECKING:
     from absl import flags
 
-COMMANDS = ("detect", "evaluate", "train", "export", "synth")
+COMMANDS = ("detect", "evaluate", "train", "serve", "export", "synth")
 # These have nothing to put away but unfinished files. The others may have processes, checkpoints or requests.
 _ENDING_AT_ONCE = ("detect", "evaluate")
 

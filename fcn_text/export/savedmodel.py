@@ -1,7 +1,7 @@
 """A model as a SavedModel that TF Serving can load. `docs/serving.md` lists its signatures."""
 
-import dataclasses
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,35 +10,43 @@ import numpy as np
 import tensorflow as tf
 
 from fcn_text import networks
-from fcn_text.client.backends import protocol
+from fcn_text.client.backends import canvases, protocol
+from fcn_text.client.backends.canvases import Canvas
 from fcn_text.errors import ModelError
+from fcn_text.export import endpoints, reference, versions
+from fcn_text.export.endpoints import IMAGE, SIZE
 from fcn_text.geometry import Array
-from fcn_text.manifest import Manifest
+from fcn_text.manifest import Manifest, Network
 
 EXTRA = "assets.extra"
-_IMAGE = tf.TensorSpec((None, None, None, 3), tf.uint8, "image")
-_SIZE = tf.TensorSpec((None, 2), tf.int32, "size")
+_FLOAT16_TOLERANCE = 0.1
 _NOT_IN_THE_SERVER = {"PyFunc", "PyFuncStateless", "EagerPyFunc", "XlaCallModule"}
 
-Endpoint = Callable[..., dict[str, Any]]
+
+def _traced(endpoint: endpoints.Endpoint, *inputs: tf.TensorSpec) -> endpoints.Endpoint:
+    """Traced and stored once, however many signatures call it."""
+    return tf.function(endpoint, input_signature=inputs, autograph=False)
 
 
-def _endpoints(predict: Endpoint, stride: int) -> tuple[Endpoint, Endpoint]:
-    def plain(image: Any) -> dict[str, Any]:
-        count, height, width, _ = tf.unstack(tf.shape(image))
-        # Repeating the last row and column fills the stride without drawing an edge.
-        rows, columns = (tf.minimum(tf.range(side + -side % stride), side - 1) for side in (height, width))
-        filled = tf.gather(tf.gather(image, rows, axis=1), columns, axis=2)
-        size = tf.shape(filled)[1:3]
-        maps = predict(filled, tf.tile(size[None], [count, 1]))
-        steps = {name: size[0] // tf.shape(one)[1] for name, one in maps.items()}
-        return {name: one[:, : -(-height // steps[name]), : -(-width // steps[name])] for name, one in maps.items()}
+def _canvases(network: Network) -> tuple[Canvas, ...]:
+    strips = networks.ARCHITECTURES[network.architecture].usual_size[0] == canvases.STRIPS[0][0]
+    return canvases.STRIPS if strips else canvases.PICTURES
 
-    def padded(image: Any, size: Any) -> dict[str, Any]:
-        canvas = tf.ones_like(size, tf.float32) * tf.cast(tf.shape(image)[1:3], tf.float32)
-        return {**predict(image, size), "canvas": canvas}
 
-    return plain, padded
+def _description(model: Manifest) -> dict[str, Array]:
+    """The outputs of `describe`, each with a batch of one."""
+    outputs = {protocol.canvases_output(name): np.array(_canvases(one)) for name, one in model.networks.items()}
+    outputs["model"] = np.frombuffer(model.dumps().encode(), np.uint8)
+    return {name: one[None].astype(np.float32) for name, one in outputs.items()}
+
+
+def _warm_ups(model: Manifest, batch_sizes: Sequence[int]) -> Iterable[tuple[str, dict[str, Array]]]:
+    """Every call that a client's pictures lead to, as a signature and its inputs."""
+    yield protocol.DESCRIBE, protocol.DESCRIBE_INPUTS
+    for name, network in model.networks.items():
+        for canvas, count in itertools.product(_canvases(network), batch_sizes):
+            black = np.zeros((count, *canvas, 3), np.uint8)
+            yield protocol.signature(name, canvas=canvas), canvases.padded_inputs(black)
 
 
 def _verify(folder: Path, expected: dict[str, tuple[dict[str, Array], dict[str, Any]]], tolerance: float) -> None:
@@ -59,47 +67,45 @@ def _verify(folder: Path, expected: dict[str, tuple[dict[str, Array], dict[str, 
             signature = meta.signature_def[name]
             fetches = {key: signature.outputs[key].name for key in outputs}
             got = session.run(fetches, {signature.inputs[key].name: value for key, value in inputs.items()})
-            for key, value in outputs.items():
-                if not np.allclose(got[key], value, atol=tolerance):
-                    raise ModelError(
-                        f"the export's {name} gives another {key} than the model does; nothing was published"
-                    )
+            reference.check(name, got, outputs, tolerance)
 
 
-def write(model: Manifest, folder: Path, float16: bool = False) -> None:
-    bare = {name: dataclasses.replace(network, files={}) for name, network in model.networks.items()}
-    described = dataclasses.replace(model, networks=bare, folder=folder / EXTRA)
-    codes = np.frombuffer(described.dumps().encode(), np.uint8).astype(np.float32)[None]
-    archive = keras.export.ExportArchive()
+def write(
+    model: Manifest, folder: Path, float16: bool = False, batch_sizes: Sequence[int] = canvases.BATCH_SIZES
+) -> None:
+    """Writes one version. A server that loads it first runs each canvas at each of `batch_sizes`."""
+    described = versions.with_files(model, folder / EXTRA)
+    description = _description(described)
     expected: dict[str, tuple[dict[str, Array], dict[str, Any]]] = {
-        protocol.DESCRIBE: (protocol.DESCRIBE_INPUTS, {"model": codes})
+        protocol.DESCRIBE: (protocol.DESCRIBE_INPUTS, description)
     }
-    warm_ups = [(protocol.DESCRIBE, protocol.DESCRIBE_INPUTS)]
-    sample = np.random.default_rng(0).integers(0, 256, (1, 64, 96, 3), np.uint8)
-    loaded = {
-        name: networks.load(model, name, "mixed_float16" if float16 else "float32", padded=True)
-        for name in model.networks
-    }
-    for name, network in model.networks.items():
-        archive.track(loaded[name])
-        plain, padded = _endpoints(networks.predictor(loaded[name], network.outputs), network.stride)
-        if len(expected) == 1:  # The first endpoint is `serving_default` too, and `TFSMLayer` looks for this name.
-            archive.add_endpoint("serve", plain, [_IMAGE])
-        archive.add_endpoint(protocol.signature(name), plain, [_IMAGE])
-        archive.add_endpoint(protocol.signature(name, padded=True), padded, [_IMAGE, _SIZE])
-        maps = networks.predictor(networks.load(model, name), network.outputs)(sample)
+    archive = keras.export.ExportArchive()
+    for position, (name, network) in enumerate(model.networks.items()):
+        loaded = networks.load(model, name, "mixed_float16" if float16 else "float32", padded=True)
+        archive.track(loaded)
+        predict = _traced(networks.predictor(loaded, network.outputs), IMAGE, SIZE)
+        plain = _traced(endpoints.plain(predict, network.stride), IMAGE)
+        padded = endpoints.padded(predict, network.stride, trim=False)
+        trimmed = _traced(endpoints.padded(predict, network.stride, trim=True), IMAGE, SIZE)
+        if position == 0:  # The first endpoint is `serving_default` too, and `TFSMLayer` calls this name.
+            archive.add_endpoint("serve", plain, [IMAGE])
+        archive.add_endpoint(protocol.signature(name), plain, [IMAGE])
+        archive.add_endpoint(protocol.signature(name, padded=True), padded, [IMAGE, SIZE])
+        for canvas in _canvases(network):
+            image = tf.TensorSpec((None, *canvas, 3), tf.uint8, "image")
+            archive.add_endpoint(protocol.signature(name, canvas=canvas), trimmed, [image, SIZE])
+        sample, maps = reference.sample_maps(model, name)
+        first = _canvases(network)[0]
         expected[protocol.signature(name)] = {"image": sample}, maps
-        expected[protocol.signature(name, padded=True)] = protocol.padded_inputs(sample), maps
-        usual = np.zeros((1, 32, 256, 3) if name in ("centroid", "upright") else (1, 480, 640, 3), np.uint8)
-        warm_ups.append((protocol.signature(name, padded=True), protocol.padded_inputs(usual)))
+        expected[protocol.signature(name, canvas=first)] = canvases.padded_inputs(sample, first), maps
     archive.add_endpoint(
         protocol.DESCRIBE,
-        lambda ask: {"model": tf.tile(codes, [tf.size(ask), 1])},
+        lambda ask: {name: tf.repeat(one, tf.size(ask), axis=0) for name, one in description.items()},
         [tf.TensorSpec((None,), tf.int32, "ask")],
     )
     archive.write_out(str(folder), verbose=False)
     described.save()
     with tf.io.TFRecordWriter(str(folder / EXTRA / "tf_serving_warmup_requests")) as records:
-        for signature, inputs in warm_ups:
+        for signature, inputs in _warm_ups(model, batch_sizes):
             records.write(protocol.warm_up(protocol.request(folder.parent.resolve().name, None, signature, inputs)))
-    _verify(folder, expected, 0.1 if float16 else 2e-3)
+    _verify(folder, expected, _FLOAT16_TOLERANCE if float16 else reference.TOLERANCE)

@@ -23,13 +23,20 @@ def publish(base: Path, write: Callable[[Path], None]) -> Path:
                     raise
 
 
+def with_files(model: Manifest, folder: Path, **suffixes: str) -> Manifest:
+    """A model as it is described in `folder`, where each network has a file of each kind, named NAME.SUFFIX."""
+    networks = {
+        name: dataclasses.replace(one, files={kind: f"{name}.{suffix}" for kind, suffix in suffixes.items()})
+        for name, one in model.networks.items()
+    }
+    return dataclasses.replace(model, networks=networks, folder=folder)
+
+
 def write_litert(model: Manifest, folder: Path) -> None:
     """A model folder that holds the int8 networks alone."""
     if not all("litert" in network.files for network in model.networks.values()):
-        raise ModelError(f"a {model.pipeline} model has no LiteRT form; export it with --format=savedmodel")
-    networks = {
-        name: dataclasses.replace(one, files={"litert": f"{name}.tflite"}) for name, one in model.networks.items()
-    }
-    dataclasses.replace(model, networks=networks, folder=folder).save()
-    for name, network in networks.items():
+        raise ModelError("this model has no LiteRT form; export it with --format=savedmodel or --format=onnx")
+    described = with_files(model, folder, litert="tflite")
+    described.save()
+    for name, network in described.networks.items():
         shutil.copyfile(model.file(name, "litert"), folder / network.files["litert"])

@@ -104,7 +104,7 @@ def _rgb(image: Image.Image) -> Array:
     pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _STRIP // image.width + 1
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+        pixels[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
     return pixels
 
 

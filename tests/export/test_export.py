@@ -7,9 +7,10 @@ import nbformat
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.core.protobuf import saved_model_pb2
 
 from fcn_text import Detector, ModelError, manifest
-from fcn_text.export import savedmodel, versions
+from fcn_text.export import endpoints, savedmodel, versions
 from tests import pictures
 from tests.machine import ROOT, command
 
@@ -39,8 +40,9 @@ def test_padding_changes_no_map(exports, name, signature):
 
 def test_float16_computes_in_float16(models, tmp_path, cli):
     assert cli("export", f"--model={models['supervised']}", f"--output={tmp_path}", "--float16")[0] == 0
-    graph = tf.saved_model.load(str(tmp_path / "1")).serve.concrete_functions[0].graph
-    assert {op.outputs[0].dtype for op in graph.get_operations() if op.type == "Conv2D"} == {tf.float16}
+    graph = saved_model_pb2.SavedModel.FromString((tmp_path / "1/saved_model.pb").read_bytes()).meta_graphs[0].graph_def
+    nodes = [node for function in graph.library.function for node in function.node_def]
+    assert {node.attr["T"].type for node in nodes if node.op == "Conv2D"} == {tf.float16.as_datatype_enum}
 
 
 def test_litert_exports_are_numbered_and_run_without_tensorflow(tmp_path, detector):
@@ -52,12 +54,9 @@ def test_litert_exports_are_numbered_and_run_without_tensorflow(tmp_path, detect
 
 def test_a_graph_that_needs_python_is_never_published(models, tmp_path, monkeypatch):
     def needing_python(predict, stride):
-        def plain(image):
-            return {"block": tf.numpy_function(np.float32, [image], tf.float32)}
+        return lambda image: {"block": tf.numpy_function(np.float32, [image], tf.float32)}
 
-        return plain, lambda image, size: plain(image)
-
-    monkeypatch.setattr(savedmodel, "_endpoints", needing_python)
+    monkeypatch.setattr(endpoints, "plain", needing_python)
     with pytest.raises(ModelError, match="needs Python or XLA"):
         versions.publish(tmp_path, lambda folder: savedmodel.write(manifest.load(models["supervised"]), folder))
     assert not list(tmp_path.iterdir())
@@ -69,3 +68,12 @@ def test_the_notebook_runs_and_finds_text(monkeypatch):
     nbclient.NotebookClient(notebook, timeout=300, resources={"metadata": {"path": ROOT / "export"}}).execute()
     printed = "".join(output.get("text", "") for output in notebook.cells[-1].outputs)
     assert int(printed.split()[0]) >= 5
+
+
+@pytest.mark.parametrize(
+    "flags", [["--format=onnx", "--float16"], ["--format=litert", "--batch_sizes=1"], ["--batch_sizes=1,x"]]
+)
+def test_flags_that_make_no_sense_write_nothing(flags, tmp_path, cli):
+    status, _, err = cli("export", f"--output={tmp_path}", *flags)
+    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert "--batch_sizes" in err

@@ -8,6 +8,7 @@ _CLASSES = declare(
         "Count": [("value", 1, "int64")],
         "Batching": [
             *((name, n, "Count") for n, name in enumerate(_COUNTS, 1)),
+            ("allowed_batch_sizes", 6, "*int64"),
             ("pad_variable_length_inputs", 7, "bool"),
         ],
         "Prometheus": [("enable", 1, "bool"), ("path", 2, "string")],

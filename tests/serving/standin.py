@@ -1,10 +1,14 @@
 """A stand-in for `tensorflow_model_server`, on loopback, with its flags, statuses and batching rules.
 
 It is made of the official stubs and `tf.compat.v1.Session`. It is for tests, and is no server to deploy.
+It logs each batch of images that it runs, as a JSON line.
 """
 
 import argparse
+import json
+import os
 import queue
+import sys
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,6 +36,8 @@ class Batcher:
     def __init__(self, run, parameters):
         self.run, self.parameters = run, parameters
         self.size = parameters.max_batch_size.value
+        self.allowed = list(parameters.allowed_batch_sizes) or range(1, self.size + 1)
+        assert self.allowed[-1] == self.size, "Last entry in allowed_batch_sizes must match max_batch_size"
         self.waiting = queue.Queue(parameters.max_enqueued_batches.value * self.size)
         threading.Thread(target=self.work, daemon=True).start()
 
@@ -51,9 +57,14 @@ class Batcher:
             time.sleep(self.parameters.batch_timeout_micros.value / 1e6)
             while self.waiting.qsize() and sum(task[1] for task in [*tasks, self.waiting.queue[0]]) <= self.size:
                 tasks.append(self.waiting.get())
+            # The last task's first row fills the batch to an allowed size.
+            rows = sum(task[1] for task in tasks)
+            size = next(size for size in self.allowed if size >= rows)
+            filler = {name: value[:1] for name, value in tasks[-1][0].items()}
+            parts = [task[0] for task in tasks] + [filler] * (size - rows)
             try:
-                outputs = self.run({name: self.merged([task[0][name] for task in tasks]) for name in tasks[0][0]})
-                if any(len(value) != sum(task[1] for task in tasks) for value in outputs.values()):
+                outputs = self.run({name: self.merged([part[name] for part in parts]) for name in filler})
+                if any(len(value) != size for value in outputs.values()):
                     raise Refusal(Code.FAILED_PRECONDITION, "Batched output tensor's 0th dimension is wrong")
             except Exception as error:
                 for _, _, future in tasks:
@@ -75,20 +86,35 @@ class Batcher:
         return np.concatenate(tensors)
 
 
+def tensor_of(proto):
+    """By `Tensor::FromProto`, as the server parses an input."""
+    return tf.io.parse_tensor(proto.SerializeToString(), tf.as_dtype(proto.dtype)).numpy()
+
+
 class Version:
-    def __init__(self, folder, batching):
+    def __init__(self, folder, batching, warm_up):
         self.session = tf.compat.v1.Session(graph=tf.Graph())
         with self.session.graph.as_default():
             self.signatures = tf.compat.v1.saved_model.load(self.session, ["serve"], str(folder)).signature_def
-        self.runners = {name: self.runner(signature) for name, signature in self.signatures.items()}
-        for record in tf.compat.v1.io.tf_record_iterator(str(folder / "assets.extra/tf_serving_warmup_requests")):
-            self.predict(prediction_log_pb2.PredictionLog.FromString(record).predict_log.request)
-        if batching:
+        self.runners = {name: self.runner(name, signature) for name, signature in self.signatures.items()}
+        if batching:  # Warm-up goes through the batcher too.
             self.runners = {name: Batcher(run, batching) for name, run in self.runners.items()}
+        self.warming = True
+        records = folder / "assets.extra/tf_serving_warmup_requests"
+        for record in tf.compat.v1.io.tf_record_iterator(str(records)) if warm_up and records.exists() else ():
+            self.predict(prediction_log_pb2.PredictionLog.FromString(record).predict_log.request)
+        self.warming = False
 
-    def runner(self, signature):
-        fetches = {name: tensor.name for name, tensor in signature.outputs.items()}
-        return lambda inputs: self.session.run(fetches, {signature.inputs[k].name: v for k, v in inputs.items()})
+    def runner(self, name, signature):
+        fetches = {key: tensor.name for key, tensor in signature.outputs.items()}
+
+        def run(inputs):
+            if "image" in inputs:
+                batch = {"ran": [name, *inputs["image"].shape[:3]], "warming": self.warming}
+                sys.stderr.write(json.dumps(batch) + "\n")
+            return self.session.run(fetches, {signature.inputs[key].name: value for key, value in inputs.items()})
+
+        return run
 
     def predict(self, request):
         name = request.model_spec.signature_name or "serving_default"
@@ -97,22 +123,26 @@ class Version:
         wanted = {key: tensor.dtype for key, tensor in self.signatures[name].inputs.items()}
         if {key: tensor.dtype for key, tensor in request.inputs.items()} != wanted:
             raise Refusal(Code.INVALID_ARGUMENT, "input names or types do not match the signature")
-        return self.runners[name]({key: tf.make_ndarray(tensor) for key, tensor in request.inputs.items()})
+        return self.runners[name]({key: tensor_of(tensor) for key, tensor in request.inputs.items()})
 
 
 class Service(prediction_service_pb2_grpc.PredictionServiceServicer):
-    def __init__(self, models, batching, packed):
+    def __init__(self, models, batching, packed, warm_up):
         self.models = {model.name: model for model in models.model_config_list.config}
-        self.batching, self.packed = batching, packed
+        self.batching, self.packed, self.warm_up = batching, packed, warm_up
         self.loaded = {name: {} for name in self.models}
 
     def poll(self):
         for name, model in self.models.items():
             numbers = sorted(int(one.name) for one in Path(model.base_path).iterdir() if one.name.isdecimal())
             policy = model.model_version_policy
-            numbers = numbers if policy.HasField("all") else numbers[-(policy.latest.num_versions or 1) :]
+            if policy.HasField("specific"):
+                numbers = [number for number in numbers if number in policy.specific.versions]
+            elif not policy.HasField("all"):
+                numbers = numbers[-(policy.latest.num_versions or 1) :]
             self.loaded[name] = {
-                number: self.loaded[name].get(number) or Version(Path(model.base_path, str(number)), self.batching)
+                number: self.loaded[name].get(number)
+                or Version(Path(model.base_path, str(number)), self.batching, self.warm_up)
                 for number in numbers
             }
 
@@ -161,12 +191,19 @@ def main():
         "allow_version_labels_for_unavailable_models",
     ):
         parser.add_argument(f"--{name}", action="store_true")
+    parser.add_argument("--enable_model_warmup", type=json.loads, default=True)
+    parser.add_argument("--grpc_max_threads", type=int, default=4 * os.process_cpu_count())
     flags = parser.parse_args()
     batching = flags.enable_batching and parsed(flags.batching_parameters_file, BatchingParameters())
     models = parsed(flags.model_config_file, model_server_config_pb2.ModelServerConfig())
-    service = Service(models, batching, flags.enable_serialization_as_tensor_content)
+    service = Service(models, batching, flags.enable_serialization_as_tensor_content, flags.enable_model_warmup)
     service.poll()
-    server = grpc.server(ThreadPoolExecutor(32), options=[("grpc.max_receive_message_length", -1)])
+    # A call holds a thread while it waits for its batch. One that finds no thread gets RESOURCE_EXHAUSTED.
+    server = grpc.server(
+        ThreadPoolExecutor(flags.grpc_max_threads),
+        options=[("grpc.max_receive_message_length", -1)],
+        maximum_concurrent_rpcs=flags.grpc_max_threads,
+    )
     prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(service, server)
     server.add_insecure_port(f"127.0.0.1:{flags.port}")
     server.start()

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,9 +19,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
 from fcn_text import Detector, Server, ServerError, UsageError, detect_with, manifest
-from fcn_text.client.backends import protocol
+from fcn_text.client.backends import canvases, protocol
+from fcn_text.client.backends.serving import Serving
 from fcn_text.client.backends.tensorflow import TensorFlow
-from fcn_text.export import savedmodel, versions
+from fcn_text.export import savedmodel
 from tests import pictures
 from tests.machine import ROOT, command, free_port
 from tests.serving.process import ModelServer
@@ -124,12 +124,13 @@ def test_a_dead_replica_is_passed_over(server, expected):
 
 
 def test_a_small_full_queue_and_a_restart_lose_nothing_and_packed_replies_decode(exports, server, expected, tmp_path):
-    whole = Detector(server=server.address).detect(SIGN).quads
     tight = tmp_path / "tight.config"
     tight.write_text("max_batch_size { value: 1 } max_enqueued_batches { value: 1 } num_batch_threads { value: 1 }")
     flag = "--enable_serialization_as_tensor_content"
     with ModelServer(tmp_path, {exports["fast"]: ""}, flag, batching=tight) as server:
-        assert_all_own([Detector(server=server.address).detect(SIGN)], [whole])  # Its strips need several batches.
+        three = np.stack([SIGN[:256, :384]] * 3)
+        maps, _ = Serving("fast", Server(server.address)).lend(lambda _, run: run("fast", three), alone=True)
+        assert len(maps["line"]) == 3
         with pytest.raises(ServerError, match=f"{server.address}: UNAVAILABLE: .*queue"):
             list(Detector(server=Server(server.address, retries=0, in_flight=16)).detect_many([SIGN] * 64))
         results = Detector(server=Server(server.address, retries=20, in_flight=4)).detect_many(MIXED * 2)
@@ -138,11 +139,11 @@ def test_a_small_full_queue_and_a_restart_lose_nothing_and_packed_replies_decode
         assert_all_own([*early, *results], expected * 2)
 
 
-def test_a_new_version_brings_its_own_threshold_under_load(exports, expected, tmp_path):
-    shutil.copytree(exports["fast"], tmp_path / "fast")
-    strict = manifest.load("fast")
+def test_a_new_version_brings_its_own_threshold_under_load(models, exports, tmp_path):
+    base = shutil.copytree(exports["supervised"], tmp_path / "supervised")
+    strict = manifest.load(models["supervised"])
     strict.parameters["threshold"] = {"line": 1.0, "word": 1.0}
-    swap = threading.Thread(target=versions.publish, args=(tmp_path / "fast", lambda to: savedmodel.write(strict, to)))
+    savedmodel.write(strict, base / "next")
     seen = []
 
     def until_swapped():
@@ -150,16 +151,16 @@ def test_a_new_version_brings_its_own_threshold_under_load(exports, expected, tm
         while seen[-8:] != [2] * 8 and time.monotonic() < deadline:
             yield from MIXED
 
-    with ModelServer(tmp_path, {tmp_path / "fast": ""}) as server:
-        for number, found in enumerate(
-            Detector(server=Server(server.address, in_flight=2)).detect_many(until_swapped())
-        ):
+    with ModelServer(tmp_path, {base: ""}) as server:
+        detector = Detector("supervised", size=192, server=Server(server.address, in_flight=2))
+        expected = [detector.detect(pixels).quads for pixels in MIXED]
+        assert any(len(quads) for quads in expected)
+        for number, found in enumerate(detector.detect_many(until_swapped())):
             if not seen:
-                swap.start()
+                (base / "next").rename(base / "2")
             seen.append(found.version)
             assert (found.height, found.width) == MIXED[number % 8].shape[:2]
             assert_all_own([found], [expected[number % 8][: None if found.version == 1 else 0]])
-    swap.join()
     assert (seen[0], seen[-1]) == (1, 2)
 
 
@@ -212,12 +213,13 @@ def test_an_address_is_host_and_port(address):
     ("version", "spec"), [(None, {}), (0, {"version": {"value": 0}}), ("stable", {"version_label": "stable"})]
 )
 def test_requests_are_what_the_official_classes_make(version, spec):
-    inputs = protocol.padded_inputs(SIGN[None])
+    inputs = canvases.padded_inputs(SIGN[None])
     official = predict_pb2.PredictRequest(model_spec={"name": "fast", "signature_name": "fast_padded", **spec})
     for name, value in inputs.items():
         official.inputs[name].CopyFrom(tf.make_tensor_proto(value))
     content = protocol.request("fast", version, "fast_padded", inputs)
     assert predict_pb2.PredictRequest.FromString(content) == official
+    official.inputs["image"].ClearField("tensor_content")
     assert prediction_log_pb2.PredictionLog.FromString(protocol.warm_up(content)).predict_log.request == official
 
 

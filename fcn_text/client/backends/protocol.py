@@ -1,14 +1,19 @@
-"""The few messages of TF Serving's Predict call, declared in a private pool so that TensorFlow is not needed."""
+"""The few messages of TF Serving's Predict call, and the names of an export's signatures.
+
+The generated classes in `tensorflow-serving-api` import all of TensorFlow, and classes generated from its .proto files
+would clash with TensorFlow's own in a process that has both. So the messages are declared here, in a private pool.
+"""
 
 from typing import Any
 
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
+from fcn_text.client.backends.canvases import Canvas
 from fcn_text.geometry import Array
 
 PREDICT = "/tensorflow.serving.PredictionService/Predict"
-DESCRIBE = "describe"  # The signature that returns `model.json`.
+DESCRIBE = "describe"  # The signature that returns `model.json`, and each network's canvases.
 DESCRIBE_INPUTS = {"ask": np.zeros(1, np.int32)}  # Batching needs an input.
 
 # A field is (name, number, type), and "*" repeats it. A map is a repeated entry on the wire.
@@ -56,9 +61,15 @@ def declare(messages: dict[str, list[tuple[str, int, str]]]) -> dict[str, Any]:
 Request, Response, Log = map(declare(_MESSAGES).__getitem__, ("Request", "Response", "Log"))
 
 
-def signature(network: str, padded: bool = False) -> str:
-    """An export has two signatures for each network. Only the padded one may be batched by the server."""
-    return network.replace("-", "_") + "_padded" * padded
+def signature(network: str, padded: bool = False, canvas: Canvas | None = None) -> str:
+    """A network has a plain signature, a padded one, and one for each canvas. A server must not batch the plain one."""
+    suffix = f"_{canvas[0]}x{canvas[1]}" if canvas else "_padded" * padded
+    return network.replace("-", "_") + suffix
+
+
+def canvases_output(network: str) -> str:
+    """The (B, N, 2) output of `DESCRIBE` that lists a network's canvases. Exports of format 1 have none."""
+    return f"{signature(network)}_canvases"
 
 
 def request(name: str, version: int | str | None, signature: str, inputs: dict[str, Array]) -> bytes:
@@ -77,23 +88,15 @@ def request(name: str, version: int | str | None, signature: str, inputs: dict[s
 
 
 def warm_up(content: bytes) -> bytes:
-    """A request as the PredictionLog that a server replays when it loads a version."""
-    return bytes(Log(predict_log={"request": content}).SerializeToString())
+    """A request as the PredictionLog that a server replays when it loads a version.
 
-
-def padded_inputs(batch: Array) -> dict[str, Array]:
-    """The inputs of a padded signature: the server may pad the images, so their own size goes with them."""
-    return {"image": batch, "size": np.tile(np.array(batch.shape[1:3], np.int32), (len(batch), 1))}
-
-
-def unpadded(outputs: dict[str, Array], batch: Array) -> dict[str, Array]:
-    """A padded signature's maps, cut from the size of the server's whole batch to that of our images."""
-    tall, wide = outputs["canvas"][0].astype(int)
-    _, height, width, _ = batch.shape
-    maps = {name: full for name, full in outputs.items() if name != "canvas"}
-    return {
-        name: full[:, : height * full.shape[1] // tall, : width * full.shape[2] // wide] for name, full in maps.items()
-    }
+    The image's pixels are left out, which makes it black: a record then takes bytes, and not megabytes.
+    """
+    message = Request.FromString(content)
+    for entry in message.inputs:
+        if entry.key == "image":
+            entry.value.ClearField("tensor_content")
+    return bytes(Log(predict_log={"request": message.SerializeToString()}).SerializeToString())
 
 
 def response(content: bytes) -> tuple[dict[str, Array], int]:

@@ -5,13 +5,15 @@ import random
 import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import grpc
 import numpy as np
 
 from fcn_text import manifest
-from fcn_text.client.backends import Result, protocol
-from fcn_text.client.pipelines.base import Maps, Run
+from fcn_text.client.backends import Result, canvases, protocol
+from fcn_text.client.backends.canvases import Canvas
+from fcn_text.client.pipelines.base import TILE, Maps, Run, tiled
 from fcn_text.client.server import Server
 from fcn_text.errors import ServerError, UsageError
 from fcn_text.geometry import Array
@@ -35,6 +37,44 @@ class _VersionChanged(Exception):
 
 class _BatchTooLarge(ServerError):
     """The server's `max_batch_size` is below a request's."""
+
+
+class _UnknownSignature(ServerError):
+    """The version that answered lacks the signature that was called."""
+
+
+@dataclass(frozen=True)
+class _Export:
+    """What a served version says of itself."""
+
+    model: Manifest
+    canvases: dict[str, list[Canvas]]  # By network: those that have a signature of their own.
+
+    @classmethod
+    def described(cls, outputs: Maps, origin: str) -> _Export:
+        model = manifest.loads(protocol.described(outputs["model"][0]), origin)
+        listed = {name: outputs.get(protocol.canvases_output(name), np.empty((1, 0, 2)))[0] for name in model.networks}
+        return cls(model, {name: [(int(tall), int(wide)) for tall, wide in own] for name, own in listed.items()})
+
+    def call(self, network: str, batch: Array) -> tuple[str, dict[str, Array]]:
+        """The signature and the inputs for a (B, H, W, 3) batch."""
+        own = canvases.smallest(self.canvases[network], *batch.shape[1:3])
+        canvas = own or canvases.smallest((*canvases.PICTURES, *canvases.STRIPS), *batch.shape[1:3])
+        return protocol.signature(network, padded=True, canvas=own), canvases.padded_inputs(batch, canvas)
+
+
+def _joined(parts: list[Maps], join: Callable[[list[Array]], Array]) -> Maps:
+    return {name: join([part[name] for part in parts]) for name in parts[0]}
+
+
+def _failure(origin: str, error: grpc.RpcError) -> ServerError:
+    code, cause = error.code(), " ".join(str(error.details()).split())
+    message = f"{origin}: {code.name}: {cause}"
+    if code == grpc.StatusCode.FAILED_PRECONDITION:
+        return _UnknownSignature(f"{message} (was this model made by `fcn-text export`?)")
+    if code == grpc.StatusCode.INVALID_ARGUMENT and "is larger than maximum" in cause:
+        return _BatchTooLarge(message)
+    return ServerError(message)
 
 
 def _check(server: Server) -> None:
@@ -65,7 +105,8 @@ class Serving:
         self._calls = [channel.unary_unary(protocol.PREDICT) for channel in self._channels]
         self._turns = itertools.count()
         self._metadata = tuple((name.lower(), value) for name, value in server.metadata.items())
-        self._models: dict[int, Manifest] = {}
+        self._exports: dict[int, _Export] = {}
+        self._most_batch = canvases.MOST_BATCH
         self._current: int | None = None
 
     def _predict(self, pinned: int | None, signature: str, inputs: dict[str, Array]) -> tuple[Maps, int]:
@@ -84,48 +125,50 @@ class Serving:
                         raise _VersionChanged(None) from None
                     continue
                 # A model that answered before, and is now unknown, is being loaded again after a restart.
-                reloading = code == grpc.StatusCode.NOT_FOUND and bool(self._models)
+                reloading = code == grpc.StatusCode.NOT_FOUND and bool(self._exports)
                 passing = code in _PASSING or reloading or (code == grpc.StatusCode.DEADLINE_EXCEEDED and late < 2)
                 if not passing or attempt >= self._server.retries:
-                    cause = " ".join(str(error.details()).split())
-                    if code == grpc.StatusCode.FAILED_PRECONDITION:
-                        cause += " (was this model made by `fcn-text export`?)"
-                    too_large = code == grpc.StatusCode.INVALID_ARGUMENT and "is larger than maximum" in cause
-                    raise (_BatchTooLarge if too_large else ServerError)(
-                        f"{self._origin}: {code.name}: {cause}"
-                    ) from None
+                    raise _failure(self._origin, error) from None
             if (attempt + 1) % len(self._calls) == 0:
                 time.sleep(min(0.1 * 2**attempt, 6) * random.uniform(0.8, 1.2))
         raise AssertionError
 
     def _describe(self, pinned: int | None) -> int:
-        if pinned is None or pinned not in self._models:
+        if pinned is None or pinned not in self._exports:
             outputs, pinned = self._predict(pinned, protocol.DESCRIBE, protocol.DESCRIBE_INPUTS)
-            self._models[pinned] = manifest.loads(protocol.described(outputs["model"][0]), self._origin)
+            self._exports[pinned] = _Export.described(outputs, self._origin)
         self._current = pinned
         return pinned
 
     def _attempt(self, job: Callable[[Manifest, Run], Result], pinned: int | None) -> tuple[Result, int]:
         expected = self._describe(self._current if pinned is None else pinned)
-        model = self._models[expected]
+        export = self._exports[expected]
 
         def run(network: str, batch: Array) -> Maps:
             """The first call asks for the wanted version afresh, and the rest stay with the one that answered."""
             nonlocal pinned
+            if max(batch.shape[1:3]) > TILE:
+                return _joined([tiled(run, network, pixels) for pixels in batch], np.stack)
+            if len(batch) > (most := self._most_batch):
+                parts = [run(network, batch[start : start + most]) for start in range(0, len(batch), most)]
+                return _joined(parts, np.concatenate)
             try:
-                maps, pinned = self._predict(
-                    pinned, protocol.signature(network, padded=True), protocol.padded_inputs(batch)
-                )
+                maps, pinned = self._predict(pinned, *export.call(network, batch))
             except _BatchTooLarge:
                 if len(batch) == 1:
                     raise
-                first, second = (run(network, half) for half in np.array_split(batch, 2))
-                return {name: np.concatenate([first[name], second[name]]) for name in first}
-            if pinned != expected and self._models[self._describe(pinned)] != model:
+                self._most_batch = min(self._most_batch, len(batch) - 1)
+                return run(network, batch)
+            except _UnknownSignature:
+                # A version with other canvases, such as an older export, may have taken over since it was described.
+                if pinned is None and self._exports[latest := self._describe(None)] != export:
+                    raise _VersionChanged(latest) from None
+                raise
+            if pinned != expected and self._exports[self._describe(pinned)] != export:
                 raise _VersionChanged(pinned)
-            return protocol.unpadded(maps, batch)
+            return canvases.unpadded(maps, batch)
 
-        result = job(model, run)
+        result = job(export.model, run)
         return result, expected if pinned is None else pinned
 
     def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, int]:

@@ -35,7 +35,8 @@ def damage(rng: random.Random, pixels: Array, chance: float) -> Array:
         pixels = cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.4, 1.2), sigmaY=rng.uniform(0.4, 1.2))
     if rng.random() < chance / 2:
         reach = rng.uniform(1, 3) * geometry.unit(rng.uniform(0, math.pi))
-        streak = cv2.line(np.zeros((7, 7), np.float32), *np.rint([3 - reach, 3 + reach]).astype(int).tolist(), 1)
+        start, end = np.rint([3 - reach, 3 + reach]).astype(int).tolist()
+        streak = cv2.line(np.zeros((7, 7), np.float32), start, end, 1)
         pixels = cv2.filter2D(pixels, -1, streak / streak.sum())
     elif rng.random() < chance / 2:
         share = rng.uniform(0.4, 0.8)

@@ -48,7 +48,7 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     if not len(cells):
         return Boxes(*(np.zeros((0, *shape)) for shape in ((4, 2), (2 * bands.POINTS, 2), (), (), (2,))))
     # With the cells sorted by kernel, each sum over a kernel is one `reduceat`.
-    labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].ravel()[cells] - 1
+    labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].ravel()[cells].astype(int) - 1
     rows, columns = np.divmod(cells[np.argsort(labels, kind="stable")], mask.shape[1])
     counts = np.bincount(labels)
     starts, areas = np.cumsum(counts) - counts, counts * KERNEL_STRIDE**2

@@ -75,7 +75,7 @@ def _finer(last: Pass, parameters: Parameters) -> list[tuple[Array, float]]:
 
 def _too_close(last: Pass, parameters: Parameters) -> bool:
     """Whether the pass shows text too large to see whole, or is so large itself that it might."""
-    large = np.count_nonzero((last.block > 0.3) & (last.heights > math.log(parameters.large_height)))
+    large = int(np.count_nonzero((last.block > 0.3) & (last.heights > math.log(parameters.large_height))))
     pixels = last.block.size * MAP_STRIDE**2
     return large * MAP_STRIDE**2 > parameters.large_height**2 / 4 or pixels > 3 * parameters.area
 

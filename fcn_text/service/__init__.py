@@ -1,0 +1,1 @@
+"""The HTTP service: files in, and boxes or redacted files out."""
