@@ -12,7 +12,7 @@ test: .venv-test/ready
 	.venv-test/bin/ruff check .
 	.venv-test/bin/ruff format --check .
 	.venv-test/bin/mypy
-	.venv-test/bin/pytest
+	.venv-test/bin/pytest --numprocesses=2 --dist=loadfile
 
 benchmark: .venv-test/ready
 	.venv-test/bin/python -m benchmarks.peer --data=$(DATA)

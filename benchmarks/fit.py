@@ -45,7 +45,7 @@ class Trials:
     def _run(self, name: str, batch: Array) -> Maps:
         self._pixels += batch[..., 0].size
         if (key := (zlib.crc32(np.ascontiguousarray(batch)), *batch.shape)) not in self._maps:
-            self._maps[key] = self._backend.lend(lambda _, run: run(name, batch), alone=True)[0]
+            self._maps[key] = self._backend.acquire(lambda _, run: run(name, batch), alone=True)[0]
         self._maps[key] = self._maps.pop(key)  # Most recently used last.
         return self._maps[key]
 

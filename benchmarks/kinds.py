@@ -255,7 +255,7 @@ LATIN: tuple[Kind, ...] = (
 
 def judged(kind: Kind, sheet: Sheet, found: Detections) -> float:
     """F, or 0 if a line is not the right way up. Boxes on a watermark do not count."""
-    labels = [Shape(geometry.level_quad(*bounds)) for bounds in sheet.bounds]
+    labels = [Shape(geometry.box_quad(*bounds)) for bounds in sheet.bounds]
     match = protocols.match(labels, [Shape(quad) for quad in found.quads], "iou")
     if any(abs(angle) > math.degrees(0.3) for angle in found.angles[match.precise > 0]):
         return 0.0

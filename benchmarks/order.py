@@ -57,7 +57,7 @@ def _rendered(rng: random.Random, columns: int) -> Page:
         font = ImageFont.load_default(size)
         draw.text((x, y), text, "black", font, anchor)
         left, top, right, bottom = draw.textbbox((x, y), text, font, anchor)
-        lines.append(geometry.level_quad(left - 2, top - 2, right + 2, bottom + 2))
+        lines.append(geometry.box_quad(left - 2, top - 2, right + 2, bottom + 2))
 
     put(620, 80, " ".join(rng.choices(_WORDS, k=rng.randint(3, 7))).title(), 2 * em, "ma")
     gutter, leading = rng.uniform(1.2, 3) * em, rng.uniform(1.2, 1.6) * em

@@ -40,7 +40,8 @@ def rectangles(centres: ArrayLike, sizes: ArrayLike, radians: ArrayLike) -> Arra
     return (np.asarray(centres)[..., None, :] + _CORNER_SIGNS @ axes).astype(np.float32)
 
 
-def level_quad(left: float, top: float, right: float, bottom: float) -> Array:
+def box_quad(left: float, top: float, right: float, bottom: float) -> Array:
+    """The (4, 2) corners of an axis-aligned box."""
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
 
 
@@ -48,7 +49,7 @@ def bounding_quad(points: Array, radians: float = 0.0) -> Array:
     """The smallest rectangle at that angle around (..., 2) points."""
     axes = frame(radians)
     unturned = points.reshape(-1, 2) @ axes.T
-    return (level_quad(*unturned.min(0), *unturned.max(0)) @ axes).astype(np.float32)
+    return (box_quad(*unturned.min(0), *unturned.max(0)) @ axes).astype(np.float32)
 
 
 def fit_rectangle(points: Array) -> tuple[Array, float, float, float]:

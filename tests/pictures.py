@@ -21,15 +21,15 @@ def phrase(rng, count):
     return " ".join(rng.choices(WORDS, k=count))
 
 
-def written(size, lines, ground="white", ink="black", mode="RGB"):
+def written(size, lines, background="white", ink="black", mode="RGB"):
     """An image, and the quad of each (x, y, text, em) line on it."""
-    image = Image.new(mode, size, ground)
+    image = Image.new(mode, size, background)
     draw, quads = ImageDraw.Draw(image), []
     for x, y, text, em in lines:
         font = ImageFont.load_default(em)
         draw.text((x, y), text, ink, font)
         left, top, right, bottom = draw.textbbox((x, y), text, font)
-        quads.append(geometry.level_quad(left - 0.07 * em, top - 0.07 * em, right + 0.07 * em, bottom + 0.07 * em))
+        quads.append(geometry.box_quad(left - 0.07 * em, top - 0.07 * em, right + 0.07 * em, bottom + 0.07 * em))
     return image, np.reshape(quads, (-1, 4, 2))
 
 

@@ -51,7 +51,7 @@ def test_overlap_is_what_counting_pixels_gives(seed):
 
 
 def test_boxes_that_only_touch_share_nothing():
-    assert geometry.overlaps([geometry.level_quad(0, 0, 5, 5)], [geometry.level_quad(5, 0, 9, 5)]) == {}
+    assert geometry.overlaps([geometry.box_quad(0, 0, 5, 5)], [geometry.box_quad(5, 0, 9, 5)]) == {}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -66,10 +66,10 @@ def test_overlaps_lists_every_pair_in_order(seed):
 
 
 def test_outlines_that_cross_themselves_or_hold_nothing_are_measured():
-    square = geometry.level_quad(0, 0, 10, 10)
+    square = geometry.box_quad(0, 0, 10, 10)
     odd = [
         square[[0, 1, 3, 2]],
-        geometry.level_quad(0, 5, 10, 5),
+        geometry.box_quad(0, 5, 10, 5),
         np.full((4, 2), 3),
         np.float32([[1, 1], [5, 5], [1, 1]]),
     ]
@@ -78,7 +78,7 @@ def test_outlines_that_cross_themselves_or_hold_nothing_are_measured():
 
 
 def test_cutting_keeps_what_is_inside():
-    window = geometry.level_quad(0, 0, 10, 10)
+    window = geometry.box_quad(0, 0, 10, 10)
     arch = np.array([[1, 5], [1, -4], [9, -4], [9, 5], [7, 5], [7, -2], [3, -2], [3, 5]])
     assert geometry.signed_area(geometry.cut(window + 6, window)) == 16
     assert geometry.bounds([geometry.cut(arch, window)]).tolist() == [[1, 0, 9, 5]]
@@ -91,7 +91,7 @@ def test_links_join_groups():
 
 def test_straightening_a_whole_turned_picture_is_exact():
     pixels = np.random.default_rng(0).integers(0, 256, (8, 12, 3), np.uint8)
-    from_the_right = np.roll(geometry.level_quad(0, 0, 12, 8), -1, axis=0)
+    from_the_right = np.roll(geometry.box_quad(0, 0, 12, 8), -1, axis=0)
     np.testing.assert_array_equal(resample.straighten(pixels, from_the_right, 8, 12), np.rot90(pixels))
 
 

@@ -13,7 +13,7 @@ from tqdm import trange
 from fcn_text import files, images
 from fcn_text.data import formats, records, synthetic
 from fcn_text.data.formats import writers
-from fcn_text.data.synthetic import damage
+from fcn_text.data.synthetic import augment
 from fcn_text.errors import UsageError
 
 
@@ -27,7 +27,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("fonts", [], "a folder of fonts; by default, the system's", values)
     flags.DEFINE_bool("held_out", False, "use the system's fonts that training never sees", values)
     flags.DEFINE_string("backgrounds", None, "a labelled folder of photos; their own text becomes don't-care", values)
-    flags.DEFINE_float("damage", 0.25, "the chance of each of shadow, blur, noise and JPEG blocks", 0, 1, values)
+    flags.DEFINE_float("damage", 0.25, "the probability of each of shadow, blur, noise and JPEG blocks", 0, 1, values)
     flags.DEFINE_integer("seed", 0, "the same seed and fonts give the same pictures", flag_values=values)
 
 
@@ -49,5 +49,5 @@ def run(values: flags.FlagValues, arguments: list[str]) -> int:
         scene = synthetic.render(rng, fonts, kind, photo, (values.width, values.height))
         name = f"{number:06}-{kind}"
         files.write(output / f"gt_{name}.txt", writers.icdar(scene.shapes[values.level]))
-        files.write(output / f"{name}.png", images.encode(damage.damage(rng, scene.pixels, values.damage), ".png"))
+        files.write(output / f"{name}.png", images.encode(augment.degrade(rng, scene.pixels, values.damage), ".png"))
     return 0

@@ -126,7 +126,7 @@ class Detector:
         stages: dict[str, Array] | None = None,
     ) -> Detections:
         """One of `images.pages(source, detector.limits)`. Unless it is `alone`, it takes a share of the cores."""
-        (candidates, threshold), version = self._backend.lend(
+        (candidates, threshold), version = self._backend.acquire(
             lambda model, run: self._settings.search(picture, model, run, stages, region), alone
         )
         readers = max(self._threads // (1 if alone else self.workers), 1) if self._read else 0

@@ -23,7 +23,7 @@ _CALIBRATION_CROPS = 96
 
 def _runner(model: Manifest) -> Run:
     if all("litert" in network.files for network in model.networks.values()):
-        return LiteRT(model, machine.cores()).lend(lambda _, run: run, alone=True)[0]
+        return LiteRT(model, machine.cores()).acquire(lambda _, run: run, alone=True)[0]
     return runner({name: networks.load(model, name, networks.best_precision()) for name in model.networks})
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from fcn_text.data.labels import Scene
-from fcn_text.data.synthetic import damage
+from fcn_text.data.synthetic import augment
 from fcn_text.geometry import Array
 from fcn_text.training import crops, targets
 
@@ -47,7 +47,7 @@ class Task:
             view = self.crop(scene, rng, side)
             if not lines:
                 view.shapes["line"] = [replace(line, ignore=True) for line in view.shapes["line"]]
-            image = damage.damage(rng, damage.recolour(rng, view.pixels, hues), probability)
+            image = augment.degrade(rng, augment.recolour(rng, view.pixels, hues), probability)
             example = {"image": image, **self.targets(view)}
             for name, factor in self.sides.items():
                 block = example["block"].astype(np.float32)

@@ -95,7 +95,7 @@ def test_each_line_has_its_words_in_reading_order(detector, degrees):
 
 def test_a_word_goes_to_the_line_that_holds_most_of_it_and_a_line_with_none_is_its_own():
     def boxes(*bounds, **more):
-        return Candidates(np.array([geometry.level_quad(*one) for one in bounds]), np.ones(len(bounds)), **more)
+        return Candidates(np.array([geometry.box_quad(*one) for one in bounds]), np.ones(len(bounds)), **more)
 
     words = boxes((60, 16, 100, 36), (0, 2, 40, 22), (0, 18, 40, 38), (150, 0, 190, 20))
     lines = boxes((0, 0, 100, 24), (0, 14, 100, 38), (0, 70, 100, 90), words=words)
@@ -134,7 +134,7 @@ def test_a_bent_line_is_outlined_unbent_drawn_and_redacted_along_its_curve():
 def test_a_crop_may_be_longer_than_opencvs_short_integers():
     pixels = np.zeros((40, 40_000, 3), np.uint8)
     pixels[:, 39_000:] = 255
-    quads = np.array([geometry.level_quad(0, 5, 40_000, 35)])
+    quads = np.array([geometry.box_quad(0, 5, 40_000, 35)])
     bent = {0: np.array([[0, 5], [20_000, 7], [40_000, 5], [40_000, 35], [20_000, 37], [0, 35]], float)}
     for outlines in ({}, bent):
         (crop,) = Detections(images.read(pixels), Candidates(quads, np.ones(1), outlines=outlines), 0.5).crops(0)

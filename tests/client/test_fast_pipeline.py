@@ -92,7 +92,7 @@ def passes_over(size, bars):
     def run(network, batch):
         shown.append(batch[0, ..., 0].size)
         seen = cv2.connectedComponentsWithStats(np.uint8(batch[0, ..., 0] < 190))[2][1:]
-        return perfect(batch[0], [Shape(geometry.level_quad(x, y, x + w, y + h)) for x, y, w, h, _ in seen])
+        return perfect(batch[0], [Shape(geometry.box_quad(x, y, x + w, y + h)) for x, y, w, h, _ in seen])
 
     return detect_with(run, MODEL, pixels), shown
 
@@ -138,6 +138,6 @@ def test_tiles_join_without_a_seam_and_are_of_bounded_size(shape):
         assert batch[0, ..., 0].size <= base.TILE**2
         return {"fine": batch[:, ::2, ::2, :1].astype(np.float32), "coarse": batch[:, ::4, ::4].astype(np.float32)}
 
-    maps = base.look(run, "any", pixels)
+    maps = base.infer(run, "any", pixels)
     np.testing.assert_array_equal(maps["fine"], pixels[::2, ::2, :1])
     np.testing.assert_array_equal(maps["coarse"], pixels[::4, ::4])

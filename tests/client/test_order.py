@@ -10,7 +10,7 @@ SEEDS = range(8)
 
 
 def line(left, top, width, height=10):
-    return geometry.level_quad(left, top, left + width, top + height)
+    return geometry.box_quad(left, top, left + width, top + height)
 
 
 def column(rng, left, top, width, count, pitch=13):

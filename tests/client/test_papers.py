@@ -56,7 +56,7 @@ def test_blocks_are_connected_filled_and_not_specks():
 
 @pytest.mark.parametrize("inverted", [False, True])
 def test_components_obey_t1_and_t2(inverted):
-    speck, bar = geometry.level_quad(100, 250, 104, 254), geometry.level_quad(400, 225, 408, 275)
+    speck, bar = geometry.box_quad(100, 250, 104, 254), geometry.box_quad(400, 225, 408, 275)
     grey = inked([*row(0, count=5), speck, bar])[200:300, :, 0]
     found = components.components(255 - grey if inverted else grey, np.ones_like(grey), PAPER)
     np.testing.assert_allclose(np.sort(found.mean(1)[:, 0]), row(0, count=5).mean(1)[:, 0], atol=3)
@@ -130,7 +130,7 @@ def test_the_box_that_fits_its_block_has_the_best_chance(degrees):
 
 
 def test_suppression_keeps_the_greater_sum():
-    quads = np.stack([geometry.level_quad(*box) for box in [(0, 0, 40, 10), (0, 0, 100, 10), (0, 20, 40, 30)]])
+    quads = np.stack([geometry.box_quad(*box) for box in [(0, 0, 40, 10), (0, 0, 100, 10), (0, 20, 40, 30)]])
     assert centroids.suppress(quads, np.array([2.0, 5.0, 1.0]), 0.5) == [1, 2]
 
 
@@ -138,7 +138,7 @@ def test_suppression_keeps_the_greater_sum():
 def test_a_line_is_parted_at_its_blanks(inverted):
     characters = np.concatenate([row(0, 4, (130, 250), pitch=28), row(0, 3, (260, 250), pitch=28)])
     pixels, along = inked(characters), (characters[..., 0].mean(1) - 60) / 260
-    line = geometry.level_quad(60, 234, 320, 266)
+    line = geometry.box_quad(60, 234, 320, 266)
     parts = words.partition(255 - pixels if inverted else pixels, line, along, PAPER.blank)
     np.testing.assert_allclose(geometry.bounds(parts)[:, ::2], [[74, 187], [218, 303]], atol=1.5)
     assert len(words.partition(pixels, line, along[:4], PAPER.blank)) == 1  # Ink without centroids is no word.
@@ -152,7 +152,7 @@ def test_a_block_without_components_is_still_a_candidate():
 
 def test_a_stubby_block_is_boxed_level():
     (quad,), _ = blocks.rectangles(cv2.circle(np.zeros((60, 60), np.float32), (30, 30), 20, 1, -1), 0.5, 1)
-    assert quad.tolist() == geometry.level_quad(10, 10, 51, 51).tolist()
+    assert quad.tolist() == geometry.box_quad(10, 10, 51, 51).tolist()
 
 
 @pytest.mark.parametrize("pipeline", ["zhang", "supervised"])

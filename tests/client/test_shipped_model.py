@@ -40,8 +40,8 @@ def test_words():
 
 @pytest.mark.parametrize("ink", ["black", "white"])
 @pytest.mark.parametrize("clear", [(0, 0, 0, 0), (255, 255, 255, 0)])
-def test_text_on_a_clear_ground_is_found(detector, ink, clear):
-    image = pictures.sign(mode="RGBA", ground=clear, ink=ink)[0]
+def test_text_on_a_clear_background_is_found(detector, ink, clear):
+    image = pictures.sign(mode="RGBA", background=clear, ink=ink)[0]
     assert pictures.f_score(detector.detect(pictures.encoded(image, "PNG")), QUADS) == 1
 
 
@@ -118,7 +118,7 @@ def passes_for(image, **settings):
 
         return detect_with(counted, model, image, **settings)
 
-    return LiteRT(model, 1).lend(search, alone=True)[0], passes
+    return LiteRT(model, 1).acquire(search, alone=True)[0], passes
 
 
 @pytest.mark.parametrize("degrees", [10, 60, 180])

@@ -52,12 +52,12 @@ def test_a_large_photo_is_stored_smaller_with_its_labels(tmp_path):
     (tmp_path / "gt_a.txt").write_text("400,400,2000,400,2000,800,400,800")
     scene = records.decode(records.encode(read_folder(tmp_path).pictures[0], "line"))
     assert scene.pixels.shape == (700, 1400, 3)
-    np.testing.assert_allclose(scene.shapes["line"][0].points, geometry.level_quad(100, 100, 500, 200))
+    np.testing.assert_allclose(scene.shapes["line"][0].points, geometry.box_quad(100, 100, 500, 200))
 
 
 def test_near_words_make_a_line_and_a_doubtful_gap_is_left_open():
     boxes = [(0, 0, 60, 20), (68, 0, 120, 20), (150, 0, 200, 20), (400, 0, 460, 20), (0, 22, 60, 42)]
-    lines, gaps = lines_from_words([Shape(geometry.level_quad(*box)) for box in boxes])
+    lines, gaps = lines_from_words([Shape(geometry.box_quad(*box)) for box in boxes])
     np.testing.assert_allclose(geometry.bounds(line.points for line in lines), [(0, 0, 120, 20), *boxes[2:]], atol=1e-3)
     assert geometry.bounds(gaps).tolist() == [[110, 0, 160, 20]]
 

@@ -10,7 +10,7 @@ from fcn_text.data.formats import read_folder, read_predictions, source, writers
 from fcn_text.data.labels import Shape
 from tests.test_images import tagged
 
-BOX, DOUBT = geometry.level_quad(10, 20, 110, 50), geometry.level_quad(5, 60, 45, 70)
+BOX, DOUBT = geometry.box_quad(10, 20, 110, 50), geometry.box_quad(5, 60, 45, 70)
 CLEAN = "10,20,110,20,110,50,10,50,Exit\n5,60,45,60,45,70,5,70,###\n"
 LABELME = [
     {"label": "text", "shape_type": "rectangle", "points": [[110, 50], [10, 20]]},

@@ -43,7 +43,7 @@ def test_a_scene_is_seeded_and_its_words_lie_in_its_lines(fonts, kind):
 
 
 def test_a_photos_own_text_is_never_taught_as_background(fonts):
-    quad = geometry.level_quad(200, 280, 440, 360)
+    quad = geometry.box_quad(200, 280, 440, 360)
     photo = Scene(cv2.fillPoly(np.zeros((640, 640, 3), np.uint8), [np.int32(quad)], (1, 2, 3)), {"line": [Shape(quad)]})
     scene = synthetic.render(random.Random(0), fonts, "street", photo)
     for level in ("line", "word"):

@@ -14,7 +14,7 @@ from fcn_text.images import Picture
 
 
 def box(left, right, ignore=False, score=1.0):
-    return Shape(geometry.level_quad(left, 0, right, 20), ignore=ignore, score=score)
+    return Shape(geometry.box_quad(left, 0, right, 20), ignore=ignore, score=score)
 
 
 def thin(degrees):

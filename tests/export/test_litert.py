@@ -19,7 +19,7 @@ def test_int8_gives_the_float_networks_maps_at_any_size(name, tmp_path):
     network = manifest.Network(name, outputs, 32, {"litert": "fast.tflite"})
     backend = LiteRT(manifest.Manifest("fast", {}, ["line"], [], {"fast": network}, tmp_path), 1)
     image = np.asarray(pictures.sign()[0])[None] // 2 + 100
-    got, _ = backend.lend(lambda _, run: run("fast", image), alone=True)
+    got, _ = backend.acquire(lambda _, run: run("fast", image), alone=True)
     for output, expected in networks.predictor(model, outputs)(image).items():
         assert np.corrcoef(got[output].ravel(), np.ravel(expected))[0, 1] > 0.95, output
         assert np.mean(abs(got[output] - expected)) < 0.2 * np.std(expected), output

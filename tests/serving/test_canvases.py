@@ -57,7 +57,7 @@ def server(bases, tmp_path_factory):
 
 
 def maps_of(backend, batch):
-    return backend.lend(lambda model, run: run(*model.networks, batch), alone=False)[0]
+    return backend.acquire(lambda model, run: run(*model.networks, batch), alone=False)[0]
 
 
 def flood(server, name):

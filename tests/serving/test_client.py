@@ -129,7 +129,7 @@ def test_a_small_full_queue_and_a_restart_lose_nothing_and_packed_replies_decode
     flag = "--enable_serialization_as_tensor_content"
     with ModelServer(tmp_path, {exports["fast"]: ""}, flag, batching=tight) as server:
         three = np.stack([SIGN[:256, :384]] * 3)
-        maps, _ = Serving("fast", Server(server.address)).lend(lambda _, run: run("fast", three), alone=True)
+        maps, _ = Serving("fast", Server(server.address)).acquire(lambda _, run: run("fast", three), alone=True)
         assert len(maps["line"]) == 3
         with pytest.raises(ServerError, match=f"{server.address}: UNAVAILABLE: .*queue"):
             list(Detector(server=Server(server.address, retries=0, in_flight=16)).detect_many([SIGN] * 64))

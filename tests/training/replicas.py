@@ -9,7 +9,7 @@ import tensorflow as tf
 from fcn_text.training import batches, fit, run, sources
 from fcn_text.training.recipe import Recipe
 
-devices, data, output = sys.argv[1:]
+network, devices, data, output = sys.argv[1:]
 processor = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(processor, [tf.config.LogicalDeviceConfiguration()] * int(devices))
 crops, original = [], batches.Feed.batches
@@ -22,7 +22,7 @@ def recorded(*arguments):
 
 
 batches.Feed.batches = recorded
-recipe = Recipe(output, (data,), "line", width=0.06, crop=64, batch=2, steps=3)
+recipe = Recipe(output, (data,), "line", network=network, width=0.06, crop=64, batch=2, steps=3)
 model = run.train(recipe, sources.gather(recipe))
 copies = zip(*(variable.value.values for variable in model.weights), strict=True)
 weights = [hashlib.sha256(b"".join(part.numpy().tobytes() for part in copy)).hexdigest() for copy in copies]

@@ -26,7 +26,7 @@ def pull_on_a_teachers_text(**told):
         bias = teacher.get_layer(f"{name}_head").bias
         bias.assign(bias + 30)
     student = compiled(teacher, **told)
-    labels = targets.fast(Scene(IMAGE[0], {"line": [Shape(geometry.level_quad(8, 8, 56, 28))]}))
+    labels = targets.fast(Scene(IMAGE[0], {"line": [Shape(geometry.box_quad(8, 8, 56, 28))]}))
     labels = {name: one[None] for name, one in labels.items()}
     maps = {name: np.zeros_like(one) for name, one in student(IMAGE).items()}
 

@@ -77,7 +77,7 @@ def test_a_run_that_began_from_an_earlier_shipped_model_keeps_its_architecture(r
 def test_kernels_shrink_as_the_models_own_do(root, tmp_path, shrink, rows):
     shipped = manifest.load("fast")
     dataclasses.replace(shipped, parameters=shipped.parameters | {"shrink": shrink}, folder=tmp_path).save()
-    scene = Scene(np.zeros((128, 256, 3), np.uint8), {"line": [Shape(geometry.level_quad(40, 40, 200, 80))]})
+    scene = Scene(np.zeros((128, 256, 3), np.uint8), {"line": [Shape(geometry.box_quad(40, 40, 200, 80))]})
     for told in ({"init": str(tmp_path)}, {"init": "random", "teacher": str(tmp_path)}):
         assert planned(root, **told).task.targets(scene)["line"][:, 60, 0].sum() == pytest.approx(rows, abs=0.6)
 

@@ -32,7 +32,7 @@ def labelled(folder, count, seed=0):
         rows = [
             (rng.randint(5, 50), y + rng.randint(0, 25), pictures.phrase(rng, 1), rng.randint(20, 28)) for y in (10, 85)
         ]
-        image, quads = pictures.written((192, 160), rows, ground=(rng.randint(170, 255),) * 3)
+        image, quads = pictures.written((192, 160), rows, background=(rng.randint(170, 255),) * 3)
         image.save(folder / f"{number}.png")
         (folder / f"{number}.json").write_text(
             writers.labelme([Shape(quad) for quad in quads], f"{number}.png", 192, 160)
@@ -184,9 +184,9 @@ def test_training_the_centroid_network_on_from_a_text_block_model_makes_zhang(da
     assert Detector(tmp_path).detect(Image.new("RGB", (64, 64), "white")).quads.shape == (0, 4, 2)
 
 
-def _replicas(data, output, devices=1, **environment):
+def _replicas(network, data, output, devices=1, **environment):
     """Starts `replicas.py`, which trains and prints each replica's weights and its first batch as hashes."""
-    line = [sys.executable, "-m", "tests.training.replicas", str(devices), str(data), str(output)]
+    line = [sys.executable, "-m", "tests.training.replicas", network, str(devices), str(data), str(output)]
     return subprocess.Popen(line, cwd=ROOT, env=os.environ | environment, stdout=subprocess.PIPE)
 
 
@@ -203,14 +203,14 @@ def _cluster():
 
 
 def test_two_logical_devices_end_with_equal_weights(data, tmp_path):
-    report = _report(_replicas(data, tmp_path, devices=2))
+    report = _report(_replicas("fast", data, tmp_path, devices=2))
     assert len(report["weights"]) == 2
     assert len(set(report["weights"])) == 1
     assert manifest.load(tmp_path).pipeline == "fast"
 
 
 def test_two_workers_read_different_data_and_end_with_equal_weights(data, tmp_path):
-    workers = [_replicas(data, tmp_path / str(index), TF_CONFIG=config) for index, config in enumerate(_cluster())]
+    workers = [_replicas("centroid", data, tmp_path / str(n), TF_CONFIG=config) for n, config in enumerate(_cluster())]
     try:
         chief, other = map(_report, workers)
     finally:

@@ -10,7 +10,7 @@ from fcn_text.training import crops, targets
 from fcn_text.training.tasks import TASKS
 
 BLANK = np.zeros((128, 256, 3), np.uint8)
-LINE = Shape(geometry.level_quad(40, 40, 200, 80))
+LINE = Shape(geometry.box_quad(40, 40, 200, 80))
 
 
 @pytest.mark.parametrize("crop", [crops.square, crops.strip])
@@ -31,7 +31,7 @@ def test_line_labels_teach_words_their_background_only():
 
 
 def test_tiny_and_illegible_text_is_in_the_block_map_and_teaches_no_kernel():
-    tiny, illegible = Shape(geometry.level_quad(40, 100, 200, 104)), Shape(LINE.points, ignore=True)
+    tiny, illegible = Shape(geometry.box_quad(40, 100, 200, 104)), Shape(LINE.points, ignore=True)
     made = targets.fast(Scene(BLANK, {"line": [tiny, illegible]}))
     assert made["block"][25, 30, 0] > 0.7
     assert made["block"][15, 30, 0] == 1
@@ -40,7 +40,7 @@ def test_tiny_and_illegible_text_is_in_the_block_map_and_teaches_no_kernel():
 
 
 def test_a_lone_narrow_digit_has_a_kernel_that_counts_more_than_a_lines_middle():
-    digit, line = (Shape(geometry.level_quad(left, 40, right, 54)) for left, right in ((20, 25), (60, 240)))
+    digit, line = (Shape(geometry.box_quad(left, 40, right, 54)) for left, right in ((20, 25), (60, 240)))
     made = targets.fast(Scene(BLANK, {"line": [digit, line]}))["line"]
     assert made[23, 11, 0] == made[23, 75, 0] == 1
     assert made[23, 11, 1] > made[23, 75, 1]
@@ -57,7 +57,7 @@ def test_a_users_corner_order_teaches_no_way_up():
 
 
 def test_a_centroid_is_fifteen_percent_of_its_characters_height():
-    character = Shape(geometry.level_quad(40, 20, 100, 120))
+    character = Shape(geometry.box_quad(40, 20, 100, 120))
     truth = targets.centroid(Scene(BLANK, {"line": [], "character": [character]}))["centroid"][..., 0]
     assert cv2.boundingRect(np.uint8(truth)) == pytest.approx((55, 55, 30, 30), abs=1)
 
@@ -75,7 +75,7 @@ def test_red_stays_red_unless_hues_may_change():
 
 
 def test_a_seam_parts_touching_lines_and_leaves_a_lone_one_whole():
-    lines = [Shape(geometry.level_quad(40, top, 200, top + 20)) for top in (20, 40, 90)]
+    lines = [Shape(geometry.box_quad(40, top, 200, top + 20)) for top in (20, 40, 90)]
     truth, weight = targets.text_block(Scene(BLANK, {"line": lines}))["block"][:, 100].T
     starts, ends = np.flatnonzero(np.diff(truth > 0.5)).reshape(-1, 2).T + 1
     np.testing.assert_allclose([starts, ends], [[20, 43, 90], [37, 60, 110]], atol=1)
@@ -83,11 +83,11 @@ def test_a_seam_parts_touching_lines_and_leaves_a_lone_one_whole():
 
 
 def test_the_papers_truth_is_the_labelled_boxes_and_nothing_more():
-    lines = [Shape(geometry.level_quad(40, top, 200, top + 20)) for top in (20, 40)]
+    lines = [Shape(geometry.box_quad(40, top, 200, top + 20)) for top in (20, 40)]
     truth, weight = targets.plain_block(Scene(BLANK, {"line": lines}))["block"].transpose(2, 0, 1)
     assert cv2.boundingRect(np.uint8(truth)) == pytest.approx((40, 20, 160, 40), abs=1)
     assert truth[21:59, 41:199].all()
     assert (weight == 1).all()
-    words = [Shape(geometry.level_quad(left, 20, left + 70, 40)) for left in (40, 130)]
+    words = [Shape(geometry.box_quad(left, 20, left + 70, 40)) for left in (40, 130)]
     truth = targets.plain_block(Scene(BLANK, {"line": lines[:1], "word": words}))["block"][..., 0]
     assert truth[30, [70, 120, 160]].tolist() == [1, 0, 1]

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 class Backend(Protocol):
     workers: int  # How many pictures it is worth working on at once.
 
-    def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, int | None]:
+    def acquire(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, int | None]:
         """Does one picture's job on one version of the model, and says which.
 
         `alone` is false when `workers` jobs are going on, so that each should take only its share of the cores.

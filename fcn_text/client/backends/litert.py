@@ -110,7 +110,7 @@ class LiteRT:
                 idle.append(network)
         return maps
 
-    def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, None]:
+    def acquire(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, None]:
         return job(self._model, functools.partial(self._run, self._threads // (1 if alone else self.workers))), None
 
 

@@ -171,7 +171,7 @@ class Serving:
         result = job(export.model, run)
         return result, expected if pinned is None else pinned
 
-    def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, int]:
+    def acquire(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, int]:
         pinned = None
         for _ in range(_MOST_RESTARTS):
             try:

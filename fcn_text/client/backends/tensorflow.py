@@ -34,5 +34,5 @@ class TensorFlow:
         precision = precision or networks.best_precision()
         self.run = runner({name: networks.load(model, name, precision) for name in model.networks})
 
-    def lend(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, None]:
+    def acquire(self, job: Callable[[Manifest, Run], Result], alone: bool) -> tuple[Result, None]:
         return job(self._model, self.run), None

@@ -6,7 +6,7 @@ import numpy as np
 from fcn_text import geometry
 from fcn_text.geometry import Array
 
-POINTS = 10  # Along each of a band's two sides.
+POINTS = 14  # Along each of a band's two sides. With fewer, the chords cut into a stamp's arc.
 _RIM = 64
 
 

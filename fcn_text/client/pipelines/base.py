@@ -89,7 +89,7 @@ def tiled(run: Run, network: str, pixels: Array) -> Maps:
     return maps
 
 
-def look(run: Run, network: str, pixels: Array, margin: int = 0) -> Maps:
+def infer(run: Run, network: str, pixels: Array, margin: int = 0) -> Maps:
     """A network's (h, w, C) maps of one picture, joined across tiles, and without the padding or the margin."""
     height, width = pixels.shape[:2]
     borders = margin, margin + -height % STRIDE, margin, margin + -width % STRIDE

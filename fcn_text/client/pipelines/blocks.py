@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fcn_text import geometry, resample
-from fcn_text.client.pipelines.base import Request, Run, look
+from fcn_text.client.pipelines.base import Request, Run, infer
 from fcn_text.geometry import Array
 from fcn_text.images import Picture
 
@@ -15,7 +15,7 @@ _STUBBY, _SLACK = 1.5, 1.15
 
 
 def sides(scales: tuple[int, ...], request: Request) -> list[int]:
-    """The longer sides to look at. A requested size is the largest, and the others keep their proportion."""
+    """The longer sides to infer at. A requested size is the largest, and the others keep their proportion."""
     return [max(round(side * (request.size or max(scales)) / max(scales)), 1) for side in scales]
 
 
@@ -27,8 +27,8 @@ def scaled(picture: Picture, side: int) -> Array:
 
 
 def salient_map(picture: Picture, run: Run, side: int, request: Request) -> Array:
-    """(h, w) chances of text, with that longer side."""
-    maps = look(run, "text-block", scaled(picture, side))
+    """(h, w) probabilities of text, with that longer side."""
+    maps = infer(run, "text-block", scaled(picture, side))
     for name in sorted(maps):
         request.show(f"{'salient map' if name == 'block' else name} at {side}", maps[name][..., 0])
     return maps["block"][..., 0]
@@ -50,7 +50,7 @@ def rectangles(salient: Array, threshold: float, least_area: float) -> tuple[Arr
         centre, long, short, angle = geometry.fit_rectangle(cv2.findNonZero(inside))
         sides = np.array([long, short]) + 1
         if long < _STUBBY * short and inside.size < _SLACK * sides.prod():
-            quads.append(geometry.level_quad(columns.start, rows.start, columns.stop, rows.stop))
+            quads.append(geometry.box_quad(columns.start, rows.start, columns.stop, rows.stop))
         else:
             quads.append(geometry.rectangles(centre + (columns.start + 0.5, rows.start + 0.5), sides, angle))
         means.append(salient[rows, columns][inside > 0].mean())

@@ -55,7 +55,7 @@ def recognises(line: str) -> bool:
 def _inclusive(left: float, top: float, right: float, bottom: float) -> Array:
     if right < left or bottom < top:
         raise ValueError("expected left,top,right,bottom, but the box ends before it starts: are these its sizes?")
-    return geometry.level_quad(left, top, right + 1, bottom + 1)
+    return geometry.box_quad(left, top, right + 1, bottom + 1)
 
 
 def _unexpected(line: str) -> ValueError:

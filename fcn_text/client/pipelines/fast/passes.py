@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fcn_text import resample
-from fcn_text.client.pipelines.base import STRIDE, Request, Run, look
+from fcn_text.client.pipelines.base import STRIDE, Request, Run, infer
 from fcn_text.client.pipelines.fast import kernels
 from fcn_text.client.pipelines.fast.kernels import MAP_STRIDE, Boxes
 from fcn_text.client.pipelines.fast.parameters import Parameters
@@ -42,7 +42,7 @@ def _pass(picture: Picture, window: Array, scale: float, run: Run, parameters: P
         size = np.where(size > 8 * STRIDE, np.rint(size / STRIDE).astype(int) * STRIDE, size)
     shown = resample.resize(pixels[low[1] : high[1], low[0] : high[0]], *size.tolist())
     tight = min(picture.width, picture.height) * scale < 2 * _MARGIN
-    maps = look(run, "fast", shown, _MARGIN * tight)
+    maps = infer(run, "fast", shown, _MARGIN * tight)
     step, block = extent / size, maps["block"][..., 0]
     boxes = {level: kernels.grow(maps, level, parameters).moved(step, origin) for level in request.levels}
     span = np.r_[origin, origin + step * MAP_STRIDE * block.shape[::-1]]

@@ -70,11 +70,11 @@ def from_maps(picture: Picture, maps: list[Array], run: Run, parameters: Paramet
     strips = centroids.centroid_maps(pixels, quads, run)
     peaks = [centroids.extreme_points(strip, parameters.centroid_threshold) for strip in strips]
     lines = [index for index, own in enumerate(peaks) if centroids.is_line(*own, parameters)]
-    chances = np.array([evidence.chance(salience[index], *peaks[index], parameters) for index in lines])
+    probabilities = np.array([evidence.chance(salience[index], *peaks[index], parameters) for index in lines])
     sums = np.array([peaks[index][1].sum() for index in lines])
     # Doubtful lines yield to all others, so that they cannot suppress a line and then be cut themselves.
-    sure = chances >= parameters.threshold[request.level]
-    strengths = np.where(sure, sums * chances**parameters.chance_power, chances - 1)
+    sure = probabilities >= parameters.threshold[request.level]
+    strengths = np.where(sure, sums * probabilities**parameters.chance_power, probabilities - 1)
     found: list[Array] = []
     scores = []
     for kept in centroids.suppress(quads[lines], strengths, parameters.suppression):
@@ -84,7 +84,7 @@ def from_maps(picture: Picture, maps: list[Array], run: Run, parameters: Paramet
             along = (peaks[index][0][:, 0] + 0.5) / strips[index].shape[1]
             parts = words.partition(pixels, quads[index], along, parameters.blank)
         found += parts
-        scores += [chances[kept]] * len(parts)
+        scores += [probabilities[kept]] * len(parts)
     covers = [Cover(salient > parameters.cover_threshold, (0, 0, picture.width, picture.height)) for salient in maps]
     return Candidates(np.reshape(found, (-1, 4, 2)) * step, np.array(scores), covers=covers)
 

@@ -51,6 +51,6 @@ def candidates(outlines: Array, inside: Array, angle: float, parameters: Paramet
         middle = np.array([left + right, top + bottom]) / 2
         back, on = middle[0] + np.array(_reach(inside, middle @ axes, angle))
         margin = parameters.margin * (bottom - top)
-        quad = geometry.level_quad(min(left, back), top - margin, max(right, on), bottom + margin)
+        quad = geometry.box_quad(min(left, back), top - margin, max(right, on), bottom + margin)
         found.append(quad @ axes)
     return found

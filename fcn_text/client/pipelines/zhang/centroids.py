@@ -33,12 +33,12 @@ def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
     return [maps[index][:, :width] for index, width in enumerate(widths)]
 
 
-def extreme_points(chances: Array, least: float) -> tuple[Array, Array]:
+def extreme_points(probabilities: Array, least: float) -> tuple[Array, Array]:
     """The (n, 2) local maxima of a map, from left to right, and their scores."""
-    peaks = (chances >= cv2.dilate(chances, np.ones((9, 9), np.uint8))) & (chances > least)
+    peaks = (probabilities >= cv2.dilate(probabilities, np.ones((9, 9), np.uint8))) & (probabilities > least)
     _, labels, _, points = cv2.connectedComponentsWithStats(peaks.view(np.uint8))  # A plateau is one point.
     scores = np.zeros(len(points))
-    scores[labels[peaks].astype(int)] = chances[peaks]
+    scores[labels[peaks].astype(int)] = probabilities[peaks]
     order = np.argsort(points[1:, 0]) + 1
     return points[order], scores[order]
 

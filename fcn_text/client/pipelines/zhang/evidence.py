@@ -15,13 +15,13 @@ _BEST_HEIGHT, _HEIGHT_SPREAD = 28, 0.8
 
 
 def _sampled(salient: Array, quad: Array, width: int) -> Array:
-    inner = geometry.level_quad(_END, _SIDE, _END + width, _SIDE + _ROWS)
+    inner = geometry.box_quad(_END, _SIDE, _END + width, _SIDE + _ROWS)
     matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), inner[[0, 1, 3]])
     return resample.warp(salient, matrix, width + 2 * _END, _ROWS + 2 * _SIDE, (0,))
 
 
 def salience(quads: Array, maps: list[Array], size: tuple[int, ...]) -> Array:
-    """(N, 3) mean chances of text within, beside and past the ends of quads in a picture of that width and height."""
+    """(N, 3) mean probabilities of text within, beside and past the ends of quads in a picture of that size."""
     scales = np.array([salient.shape[::-1] for salient in maps]) / size
     found = []
     for quad, (length, height) in zip(quads, geometry.sizes(quads).tolist(), strict=True):

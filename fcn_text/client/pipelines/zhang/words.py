@@ -18,9 +18,11 @@ def _inkless(grey: Array, centroids: Array) -> Array:
     body = grey[_HEIGHT // 6 : -_HEIGHT // 6]
     written = body[:, max(int(centroids[0]) - _HEIGHT // 4, 0) : int(centroids[-1]) + _HEIGHT // 4]
     threshold = cv2.threshold(written, 0, 1, cv2.THRESH_OTSU)[0]
-    # The rim is more ground than the middle is.
-    light_ground = (grey[[0, 1, -2, -1]] > threshold).mean() > (grey[_HEIGHT // 3 : -_HEIGHT // 3] > threshold).mean()
-    bare = ((body > threshold) != light_ground).sum(0) <= 1
+    # The rim is more background than the middle is.
+    light_background = (grey[[0, 1, -2, -1]] > threshold).mean() > (
+        grey[_HEIGHT // 3 : -_HEIGHT // 3] > threshold
+    ).mean()
+    bare = ((body > threshold) != light_background).sum(0) <= 1
     return np.flatnonzero(np.diff(np.r_[False, bare, False])).reshape(-1, 2)
 
 
