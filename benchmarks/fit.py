@@ -43,6 +43,8 @@ class Trials:
         self._pixels = 0
 
     def _run(self, name: str, batch: Array) -> Maps:
+        if name == "upright":  # F is blind to the way up.
+            return {"up": np.zeros((len(batch), 2, 1, 2))}
         self._pixels += batch[..., 0].size
         if (key := (zlib.crc32(np.ascontiguousarray(batch)), *batch.shape)) not in self._maps:
             self._maps[key] = self._backend.acquire(lambda _, run: run(name, batch), alone=True)[0]

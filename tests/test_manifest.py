@@ -4,6 +4,8 @@ import shutil
 import pytest
 
 from fcn_text import Detector, ModelError, manifest
+from tests import pictures
+from tests.machine import ROOT
 
 
 @pytest.mark.parametrize(
@@ -45,3 +47,17 @@ def test_a_model_refuses_a_level_that_it_never_learned(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(json.loads(manifest.load("fast").dumps()) | {"levels": ["line"]}))
     with pytest.raises(ModelError, match="trained to find lines"):
         Detector(tmp_path, level="word")
+
+
+def test_a_model_folder_of_the_first_release_finds_text_exports_and_keeps_its_own_parameters(tmp_path, cli):
+    """That release trained this narrow ResNet on single words like these."""
+    folder = ROOT / "tests/first_release"
+    assert json.loads((folder / "model.json").read_text())["format"] == 1
+    image, quads = pictures.written((192, 160), [(20, 20, "harbour", 24), (40, 100, "market", 26)])
+    assert pictures.f_score(Detector(folder).detect(image), quads) == 1
+    assert manifest.load(folder).parameters["threshold"]["line"] == 0.58
+    assert cli("export", f"--model={folder}", "--format=onnx", f"--output={tmp_path}")[0] == 0
+
+
+def test_the_shipped_weights_fit_in_a_wheel():
+    assert sum(file.stat().st_size for file in manifest.SHIPPED.glob("*/*")) < 90e6

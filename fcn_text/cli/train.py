@@ -26,7 +26,9 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("output", None, "the model folder to write", values)
     flags.DEFINE_enum("level", None, LEVELS, "what one box in --data holds", values)
     flags.DEFINE_string("validation", None, "a labelled folder to score on; by default, an eighth of the data", values)
-    flags.DEFINE_string("network", Recipe.network, "which to train: fast, large, text-block or centroid", values)
+    flags.DEFINE_string(
+        "network", Recipe.network, "which to train: fast, large, upright, text-block or centroid", values
+    )
     flags.DEFINE_string("init", None, "a model to start from, imagenet or random; by default fast, or imagenet", values)
     whole("steps", "how many batches to train on")
     real("rehearsal", "the fraction of crops that keep what --init knew; 0 lets it forget", 0, 1)

@@ -120,7 +120,7 @@ class Settings:
         """A model's candidates, in square pixels, and the threshold to cut them at. Their words are cut already."""
         pipeline, parameters = pipelines.configure(model)
         size = None if self.size == "auto" else int(self.size)
-        request = Request(level=self.level_for(model), size=size, stages=stages, words=self.words)
+        request = Request(self.level_for(model), size, stages, self.words, model.networks)
         usual = parameters.threshold[request.level]
 
         def searched(view: Picture) -> Candidates:

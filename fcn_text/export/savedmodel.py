@@ -29,8 +29,8 @@ def _traced(endpoint: endpoints.Endpoint, *inputs: tf.TensorSpec) -> endpoints.E
 
 
 def _canvases(network: Network) -> tuple[Canvas, ...]:
-    strips = networks.ARCHITECTURES[network.architecture].usual_size[0] == canvases.STRIPS[0][0]
-    return canvases.STRIPS if strips else canvases.PICTURES
+    height = networks.ARCHITECTURES[network.architecture].strip_height
+    return tuple(one for one in canvases.STRIPS if one[0] == height) or canvases.PICTURES
 
 
 def _description(model: Manifest) -> dict[str, Array]:

@@ -54,3 +54,9 @@ def direction(target: Tensor, output: Tensor) -> Tensor:
     """Squared error, so that a vector comes out short where the way up is in doubt."""
     truth, weight, output = _unpacked(target, output)
     return ops.sum(weight * ops.square(output - truth)) / (ops.sum(weight) + 10)
+
+
+def paired_direction(target: Tensor, output: Tensor) -> Tensor:
+    """The same for the difference between a strip's row and its turned twin's."""
+    rows = ops.mean(ops.cast(output, "float32"), axis=2, keepdims=True)
+    return direction(target, rows[:, :1] - rows[:, 1:])

@@ -37,9 +37,10 @@ class Monitor:
         # Validation runs copies of the networks, outside any distribution strategy.
         self._copy = networks.build(plan.network.architecture, plan.network.options, precision)
         others = [name for name in plan.model.networks if name != plan.key]
-        copies = {name: networks.load(plan.start, name, precision) for name in others if plan.start}
+        copies = {name: networks.load(plan.source(name), name, precision) for name in others}
         self._run = runner(copies | {plan.key: self._copy})
-        self.can_score = bool(sets) and set(PIPELINES[plan.model.pipeline].networks) <= set(plan.model.networks)
+        complete = set(PIPELINES[plan.model.pipeline].networks) <= set(plan.model.networks)
+        self.can_score = bool(sets) and complete and plan.task.finds_text
         self._every = recipe.validate_every or max(recipe.steps // 5, 100)
         self._curves = tf.summary.create_file_writer(str(space.logs))
 

@@ -13,13 +13,14 @@ from fcn_text.training.tasks import TASKS, Task
 
 # A run that rehearses has this share of the architecture's learning rate.
 _REHEARSING_RATE = 0.2
+_SPARES = "fast"  # A new model gets its pipeline's optional networks from this one.
 
 
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe
     model: Manifest  # The one that the run will write.
-    key: str  # Which of its networks is trained. The others are the start's.
+    key: str  # Which of its networks is trained. `source` gives the others.
     start: Manifest | None
     pretrained: bool  # From a model or from ImageNet.
     teacher: Manifest | None  # `--teacher`, or the start if it is rehearsed.
@@ -40,6 +41,10 @@ class Plan:
         """Whether the start has the very network that is trained."""
         return bool(self.start and self.key in self.start.networks)
 
+    def source(self, name: str) -> Manifest:
+        """The model that a network which is not trained is copied from."""
+        return self.start if self.start and name in self.start.networks else manifest.load(_SPARES)
+
     @property
     def has_level_maps(self) -> bool:
         return set(LEVELS) <= set(self.network.outputs)
@@ -57,7 +62,9 @@ class Plan:
 
 def _pipeline(key: str, inherited: set[str], origin: str) -> str:
     """The simplest pipeline that runs all these networks."""
-    able = [name for name, pipeline in PIPELINES.items() if inherited | {key} <= set(pipeline.networks)]
+    able = [
+        name for name, pipeline in PIPELINES.items() if inherited | {key} <= {*pipeline.networks, *pipeline.optional}
+    ]
     if not able:
         raise UsageError(f"--init={origin} has nothing that a {key} network can start from")
     return min(able, key=lambda name: len(PIPELINES[name].networks))
@@ -96,7 +103,7 @@ def _task(recipe: Recipe, architecture: networks.Architecture, parameters: dict[
         logits = [output for output in task.losses if output not in networks.REGRESSIONS]
         summed = {output: ("summed_cross_entropy", task.losses[output][1]) for output in logits}
         task = replace(task, losses=task.losses | summed)
-    if "shrink" in parameters:
+    if "shrink" in parameters and task.finds_text:
         task = replace(
             task,
             crop=functools.partial(task.crop, area=parameters["area"]),  # type: ignore[call-arg]
@@ -126,7 +133,9 @@ def make(recipe: Recipe, sources: Sources, resumed: str | None = None) -> Plan:
     pipeline = _pipeline(key, set(inherited), origin)
     if origin == "imagenet" and not architecture.imagenet:
         raise UsageError(f"{name} has no ImageNet weights; use --init=random, or --network=large")
-    teacher = _teacher(recipe, key, start)
+    if recipe.teacher and not TASKS[architecture.task].finds_text:
+        raise UsageError(f"--teacher has no maps to teach the {key} network, which learns from labels alone")
+    teacher = _teacher(recipe, key, start) if TASKS[architecture.task].finds_text else None
     if recipe.unlabelled and not teacher:
         raise UsageError("--unlabelled needs a model to label them: --teacher=MODEL, or --init=MODEL with rehearsal")
 
@@ -136,7 +145,9 @@ def make(recipe: Recipe, sources: Sources, resumed: str | None = None) -> Plan:
     if shrink := _shrink(teacher):
         parameters["shrink"] = shrink
     new = Network(name, list(architecture.outputs), architecture.stride, {}, {"width": recipe.width})
-    planned = {own: _with_files(own, network) for own, network in (inherited | {key: inherited.get(key, new)}).items()}
+    planned = inherited | {key: inherited.get(key, new)}
+    planned |= {own: manifest.load(_SPARES).networks[own] for own in PIPELINES[pipeline].optional if own not in planned}
+    planned = {own: _with_files(own, network) for own, network in planned.items()}
     if set(LEVELS) <= set(architecture.outputs):
         levels = list(dict.fromkeys(sources.levels + (teacher.levels if teacher else [])))
     else:

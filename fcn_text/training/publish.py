@@ -32,8 +32,8 @@ def publish(plan: Plan, space: Workspace, sets: Sets, crops: tf.data.Dataset, fo
     model = dataclasses.replace(plan.model, folder=space.output)
     for name, network in model.networks.items():
         for kind, file in network.files.items():
-            if plan.start and name != plan.key:
-                content = plan.start.file(name, kind).read_bytes()
+            if name != plan.key:
+                content = plan.source(name).file(name, kind).read_bytes()
             elif kind == "weights":
                 content = space.best.read_bytes()
             else:
@@ -53,6 +53,6 @@ def publish(plan: Plan, space: Workspace, sets: Sets, crops: tf.data.Dataset, fo
             shares = " and ".join(f"{share:.0%} of its {level}s" for level, share in kept.items())
             say(f"kept from the starting model: {shares} (F against its boxes, on rendered scenes)")
     else:
-        say("not validated: that needs held-out pictures and a whole pipeline")
+        say("not validated: that needs held-out pictures, a whole pipeline, and a network that finds text")
     model.save()
     space.tidy()

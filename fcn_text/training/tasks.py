@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from fcn_text.client.pipelines import upright
 from fcn_text.data.labels import Scene
 from fcn_text.data.synthetic import augment
 from fcn_text.geometry import Array
@@ -27,6 +28,8 @@ class Task:
     sides: dict[str, int]  # Deep supervision: side outputs, by how much coarser than `block` each is.
     aspect: int = 1  # A crop's width over its height.
     characters: bool = False  # Whether the targets are drawn from characters' boxes.
+    prepare: Callable[[Array], Array] = np.asarray  # What detection does to a crop before the network gets it.
+    finds_text: bool = True  # If not, F cannot score it, and it has no maps for a teacher to teach.
 
     def without_sides(self) -> Task:
         return replace(
@@ -48,7 +51,7 @@ class Task:
             if not lines:
                 view.shapes["line"] = [replace(line, ignore=True) for line in view.shapes["line"]]
             image = augment.degrade(rng, augment.recolour(rng, view.pixels, hues), probability)
-            example = {"image": image, **self.targets(view)}
+            example = {"image": self.prepare(image), **self.targets(view)}
             for name, factor in self.sides.items():
                 block = example["block"].astype(np.float32)
                 pooled = cv2.resize(block, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
@@ -75,6 +78,18 @@ TASKS = {
             "side3": ("region", 0.1),
         },
         sides={"side2": 2, "side3": 4},
+    ),
+    "ways up": Task(
+        crops.straightened,
+        targets.way_up,
+        None,
+        side=upright.STRIP_WIDTH,
+        batch=40,
+        crops_a_scene=24,
+        losses={"up": ("paired_direction", 1.0)},
+        sides={},
+        prepare=upright.paired,
+        finds_text=False,
     ),
     "blocks": Task(
         crops.square,

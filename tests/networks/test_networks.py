@@ -40,9 +40,7 @@ def test_the_fused_norm_trains_as_keras_own_does(trainable):
         np.testing.assert_allclose(fused, plain, rtol=1e-3, atol=1e-4)
 
 
-def test_a_network_that_is_gone_or_mistyped_is_named():
-    with pytest.raises(UsageError, match="own `up` map gives the way up"):
-        networks.choose("upright", None)
+def test_a_mistyped_network_is_named():
     with pytest.raises(UsageError, match="did you mean large"):
         networks.choose("lage", None)
 

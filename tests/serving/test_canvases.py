@@ -1,6 +1,6 @@
 """What the server is made to run, and exports from the first release.
 
-`released.tar.xz` is what `fcn-text export` wrote at 09b9b1b, for a `fast` model of width 0.04 whose weights were set to
+`export.tar.xz` is what `fcn-text export` wrote at 09b9b1b, for a `fast` model of width 0.04 whose weights were set to
 fire on dark pixels.
 """
 
@@ -8,7 +8,6 @@ import shutil
 import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,7 +31,7 @@ SHAPES = [(4096, 64), (64, 4096), (512, 672), (800, 448), (96, 160), (608, 608),
 def bases(exports, tmp_path_factory):
     """The base folders of the old export, and of a new one with a network that is quick to warm up."""
     root = tmp_path_factory.mktemp("bases")
-    with tarfile.open(Path(__file__).with_name("released.tar.xz")) as archive:
+    with tarfile.open(ROOT / "tests/first_release/export.tar.xz") as archive:
         archive.extractall(root)
     return {"released": root / "released", "supervised": exports["supervised"]}
 

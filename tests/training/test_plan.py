@@ -34,7 +34,7 @@ def test_each_flag_file_makes_a_plan_and_only_the_published_ones_have_plain_targ
     train.define(values)
     values(["train", f"--flagfile={file}", f"--public_root={root}"])
     recipe = train.recipe(values, [])
-    stand_in = "fast" if recipe.network in ("fast", "large") else str(models["supervised"])
+    stand_in = "fast" if recipe.network in ("fast", "large", "upright") else str(models["supervised"])
     recipe = dataclasses.replace(
         recipe,
         init=stand_in if recipe.init.startswith("runs/") else recipe.init,
@@ -60,7 +60,8 @@ def test_fine_tuning_keeps_the_level_that_was_not_labelled(root):
 
 def test_the_large_network_is_stored_as_fast_and_starts_only_from_its_like(root):
     assert {key: one.architecture for key, one in planned(root, network="large").model.networks.items()} == {
-        "fast": "large"
+        "fast": "large",
+        "upright": "upright",
     }
     with pytest.raises(UsageError, match="is a slim network"):
         planned(root, network="large", init="fast")

@@ -125,7 +125,7 @@ def test_a_checkpoint_of_the_first_release_resumes(tmp_path, cli, state_at_start
     monkeypatch.chdir(tmp_path)
     labelled(tmp_path / "pictures", 4)
     run = ["train", "--data=pictures", "--level=line", "--output=narrow", "--width=0.03", "--crop=64", "--batch=2"]
-    folder = shutil.copytree(ROOT / "tests/training/first_release", tmp_path / "narrow/run")
+    folder = shutil.copytree(ROOT / "tests/first_release/run", tmp_path / "narrow/run")
     assert_restored(state_at_start(*run), folder / "checkpoint.safetensors")
     status, _, err = cli(*run, "--steps=21")
     assert status == 0, err
@@ -135,9 +135,9 @@ def test_a_checkpoint_of_the_first_release_resumes(tmp_path, cli, state_at_start
 
 
 def test_a_run_from_before_the_loss_flag_keeps_the_loss_of_its_optimiser(tmp_path):
-    stored = json.loads((ROOT / "tests/training/first_release/run.json").read_text())
+    stored = json.loads((ROOT / "tests/first_release/run/run.json").read_text())
     stored["recipe"]["optimiser"] = "sgd"
-    shutil.copytree(ROOT / "tests/training/first_release", tmp_path / "run")
+    shutil.copytree(ROOT / "tests/first_release/run", tmp_path / "run")
     (tmp_path / "run/run.json").write_text(json.dumps(stored))
     for _ in range(2):
         space = Workspace(Recipe(**stored["recipe"] | {"output": str(tmp_path)}), "")

@@ -17,7 +17,7 @@ Canvas = tuple[int, int]  # Height and width.
 # They fit first passes from 1:1 to 16:9, windows around small text, and tiles. More would pad less, and warm up longer.
 _LANDSCAPE = ((192, 192), (256, 1024), (384, 384), (512, 800), (640, 640), (1024, 1024))
 PICTURES: tuple[Canvas, ...] = tuple(sorted({*_LANDSCAPE, *((width, height) for height, width in _LANDSCAPE)}))
-STRIPS: tuple[Canvas, ...] = ((32, 128), (32, 256), (32, 512), (32, 1024))
+STRIPS: tuple[Canvas, ...] = ((32, 128), (32, 256), (32, 512), (32, 1024), (64, 128))
 BATCH_SIZES = (1, 2, 4)  # As `allowed_batch_sizes` in serving/config/batching.config.
 MOST_BATCH = BATCH_SIZES[-1]
 

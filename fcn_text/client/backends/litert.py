@@ -68,7 +68,7 @@ class _Network:
         return maps
 
 
-@functools.lru_cache(2)
+@functools.lru_cache(4)
 def _content(path: str, modified: int) -> bytes:
     """Interpreters share these bytes. A mapped file would crash them when it is overwritten."""
     with open(path, "rb") as file:

@@ -18,10 +18,11 @@ class Pipeline:
     detect: Callable[[Picture, Run, Any, Request], Candidates]
     parameters: type
     networks: tuple[str, ...]
+    optional: tuple[str, ...] = ()  # Networks that it uses if the model has them.
 
 
 PIPELINES = {
-    "fast": Pipeline(fast.detect, FastParameters, ("fast",)),
+    "fast": Pipeline(fast.detect, FastParameters, ("fast",), ("upright",)),
     "zhang": Pipeline(zhang.detect, ZhangParameters, ("text-block", "centroid")),
     "supervised": Pipeline(supervised.detect, supervised.Parameters, ("text-block",)),
 }

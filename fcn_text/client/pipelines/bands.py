@@ -1,5 +1,7 @@
 """The outline of bent text: a band of even thickness along its kernel's centre line."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -8,6 +10,7 @@ from fcn_text.geometry import Array
 
 POINTS = 14  # Along each of a band's two sides. With fewer, the chords cut into a stamp's arc.
 _RIM = 64
+_STRAIGHT = 0.15  # How far a chord may stray from its arc, in the band's thickness.
 
 
 def _evenly(path: Array, shares: Array) -> Array:
@@ -46,3 +49,18 @@ def band(centre: Array, thickness: float, reach: float) -> Array:
     centre = centre + reach * forward * np.r_[-1, np.zeros(POINTS - 2), 1][:, None]
     down = geometry.turn(forward) * thickness / 2
     return np.concatenate([centre - down, (centre + down)[::-1]])
+
+
+def middle(outline: Array) -> Array:
+    """The longest (4, 2) quad at the middle of a (2K, 2) band that is nearly straight."""
+    half = len(outline) // 2
+    quads = [outline[[first, half - 1 - first, half + first, -1 - first]] for first in range(half // 2)]
+    innermost, thickness = quads[-1].mean(0), geometry.thickness(outline)
+    return next(quad for quad in quads if math.dist(quad.mean(0), innermost) <= _STRAIGHT * thickness)
+
+
+def read_as(outline: Array, quad: Array) -> Array:
+    """A band that starts at the end from which the quad around it reads."""
+    half = len(outline) // 2
+    backward = (outline[half - 1] - outline[0]) @ (quad[1] - quad[0]) < 0
+    return np.roll(outline, half * backward, axis=0)

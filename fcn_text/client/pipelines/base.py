@@ -1,7 +1,7 @@
 """What every pipeline is given and gives back, and how it shows pixels of any size to a network."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import cv2
@@ -28,6 +28,7 @@ class Request:
     # If given, receives each stage by name: an (H, W) map over the whole picture, or (N, 4, 2) quads.
     stages: dict[str, Array] | None = None
     words: bool = False  # Whether to find words as well, in the same passes.
+    networks: Collection[str] = ()  # The names of those that the model has.
 
     @property
     def levels(self) -> set[str]:

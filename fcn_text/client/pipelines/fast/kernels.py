@@ -16,7 +16,6 @@ from fcn_text.manifest import LEVELS
 KERNEL_STRIDE = 2
 MAP_STRIDE = 4
 _ELONGATED = 0.75  # The eccentricity of a kernel 2.6 times as long as it is thick, whose box is 1.7 times.
-_UPRIGHT_PULL = 0.2  # Settles a stubby kernel whose `up` is short.
 _BENT = 0.2  # A kernel that strays from straight by this share of its height is curved.
 _HEIGHT_TRUST = 0.7  # How far a box's thickness follows `height`, and not its kernel's thickness.
 
@@ -27,14 +26,13 @@ class Boxes:
     outlines: Array  # (N, 2K, 2) bands around bent text, and NaN for straight
     scores: Array
     heights: Array
-    ups: Array  # (N, 2), as long as the network is sure
 
     def __getitem__(self, chosen: Array) -> Boxes:
         return Boxes(*(part[chosen] for part in vars(self).values()))
 
     def moved(self, step: Array, origin: Array) -> Boxes:
         quads, outlines = self.quads * step + origin, self.outlines * step + origin
-        return Boxes(quads, outlines, self.scores, self.heights * step.mean(), self.ups)
+        return Boxes(quads, outlines, self.scores, self.heights * step.mean())
 
     @staticmethod
     def joined(parts: list[Boxes]) -> Boxes:
@@ -46,7 +44,7 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     mask = maps[level][..., 0] > parameters.kernel_threshold
     cells = np.flatnonzero(mask)
     if not len(cells):
-        return Boxes(*(np.zeros((0, *shape)) for shape in ((4, 2), (2 * bands.POINTS, 2), (), (), (2,))))
+        return Boxes(*(np.zeros((0, *shape)) for shape in ((4, 2), (2 * bands.POINTS, 2), (), ())))
     # With the cells sorted by kernel, each sum over a kernel is one `reduceat`.
     labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].ravel()[cells].astype(int) - 1
     rows, columns = np.divmod(cells[np.argsort(labels, kind="stable")], mask.shape[1])
@@ -59,17 +57,16 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
 
     heights = np.exp(mean(maps["height"][*coarse, LEVELS.index(level)]).clip(0, 7))
     inset, expected = parameters.shrink * heights, (1 - 2 * parameters.shrink) * heights
-    ups = np.stack([mean(maps["up"][*coarse, axis]) for axis in (0, 1)], axis=1)
     core = mean(maps[level][rows, columns, 0] ** 4) ** 0.25  # A thin kernel is mostly soft edge.
     filled = np.minimum(areas / expected**2, 1) ** 0.25  # A speck, far smaller than its height calls for, is a doubt.
     scores = np.sqrt(core * mean(maps["block"][*coarse, 0])) * filled
     centres = np.stack([mean(columns), mean(rows)], axis=1)
     x, y = columns - centres[:, 0].repeat(counts), rows - centres[:, 1].repeat(counts)
-    # A kernel lies along the principal axis of its cells. A stubby one has none, and lies as `up` says.
+    # A kernel lies along the principal axis of its cells. A stubby one has none, and is squared up later.
     cosine, sine = mean(x * x - y * y), 2 * mean(x * y)
     stubby = np.hypot(cosine, sine) < _ELONGATED * mean(x * x + y * y)
     stubby &= areas < 3 * expected * heights  # A long arc has none either.
-    angles = np.where(stubby, np.arctan2(ups[:, 0], _UPRIGHT_PULL - ups[:, 1]), np.arctan2(sine, cosine) / 2)
+    angles = np.where(stubby, (cosine < 0) * math.pi / 2, np.arctan2(sine, cosine) / 2)
     cos, sin = np.cos(angles).repeat(counts), np.sin(angles).repeat(counts)
     along, across = x * cos + y * sin, y * cos - x * sin
     first, last = np.minimum.reduceat(along, starts), np.maximum.reduceat(along, starts)
@@ -89,5 +86,4 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
         thickness = trusted[index] + (1 - _HEIGHT_TRUST) * areas[index] / length
         outlines[index] = bands.band(centre, thickness, inset[index] + KERNEL_STRIDE / 2)
         quads[index] = geometry.bounding_quad(outlines[index], math.atan2(*chord[::-1]))
-        ups[index] *= length / max(math.hypot(*chord), length / 4)  # The mean over an arc is as short as its chord.
-    return Boxes(quads, outlines, scores, heights, ups)
+    return Boxes(quads, outlines, scores, heights)
