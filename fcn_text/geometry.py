@@ -119,6 +119,17 @@ def outward(polygon: Array) -> Array:
     return (before + after) / np.maximum(1 + (before * after).sum(1), 0.3)[:, None]
 
 
+def rails(outline: Array) -> tuple[Array, Array]:
+    """A (2K, 2) outline's top and bottom, each (K, 2) in reading direction."""
+    half = len(outline) // 2
+    return outline[:half], outline[: half - 1 : -1]
+
+
+def arc_lengths(points: Array) -> Array:
+    """(K,) distances along a (K, 2) line, from its start."""
+    return np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
+
+
 def transform(points: Array, matrix: Array) -> Array:
     """Applies a 2x3 affine or 3x3 projective matrix to (..., 2) points."""
     moved = points @ matrix[:, :2].T + matrix[:, 2]

@@ -12,6 +12,8 @@ usage: fcn-text COMMAND [flags]
 `fcn-text COMMAND --help` gives a command's flags and an example. `fcn-text --version` gives the version.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -108,6 +110,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Exits with 0, with 1 if some of the work failed, with 2 for a wrong command, or with 128 plus a signal."""
     with process.ending_on_signals(at_once=True):
         process.mend_streams()
+        atexit.register(gc.freeze)  # Collecting all of Keras at exit takes seconds.
         if not sys.warnoptions:
             warnings.simplefilter("ignore")
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")

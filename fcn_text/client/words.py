@@ -3,7 +3,6 @@
 import numpy as np
 
 from fcn_text import geometry
-from fcn_text.client import crops
 from fcn_text.geometry import Array
 
 _WITHIN = 0.4  # The share of a word that must lie in a line.
@@ -16,7 +15,7 @@ def _along(line: Array, points: Array) -> Array:
         return np.asarray(points @ (forward if forward @ forward >= down @ down else down))
     import shapely
 
-    middle = shapely.linestrings(np.mean(crops.sides(line), axis=0))
+    middle = shapely.linestrings(np.mean(geometry.rails(line), axis=0))
     return np.asarray(shapely.line_locate_point(middle, shapely.points(points)))
 
 

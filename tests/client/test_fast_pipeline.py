@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fcn_text import detect_with, geometry
-from fcn_text.client.pipelines import bands, base
+from fcn_text.client.pipelines import base
 from fcn_text.data.labels import Scene, Shape
 from fcn_text.manifest import Manifest
 from fcn_text.training import targets
@@ -28,7 +28,7 @@ def perfect(pixels, lines):
 
 def toward_the_ink(batch):
     """An upright network for `found_from`'s pictures: up is the half of a strip that has more ink."""
-    halves = batch.reshape(len(batch), 2, 2, -1).mean(-1)
+    halves = abs(batch - np.median(batch, (1, 2, 3), keepdims=True)).reshape(len(batch), 2, 2, -1).mean(-1)
     return {"up": np.sign(halves[..., 1] - halves[..., 0])[..., None, None] * (0, 0.5)}
 
 
@@ -36,7 +36,7 @@ def found_from(outlines, model=WITH_UPRIGHT):
     """Each line is drawn as a stripe in its upper half."""
     pixels = np.zeros((320, 320, 3), np.uint8)
     for top, bottom in (np.split(outline, 2) for outline in outlines):
-        stripe = np.concatenate([0.8 * top + 0.2 * bottom[::-1], 0.6 * top[::-1] + 0.4 * bottom])
+        stripe = np.concatenate([0.85 * top + 0.15 * bottom[::-1], 0.65 * top[::-1] + 0.35 * bottom])
         cv2.fillPoly(pixels, [stripe.round().astype(np.int32)], (255, 255, 255))
 
     def run(network, batch):
@@ -64,11 +64,6 @@ def test_touching_lines_stay_apart_and_come_in_rows_of_their_own_frame(degrees):
 def test_without_an_upright_network_a_box_is_taken_as_upright():
     found = found_from([geometry.rectangles((160, 160), (150, 30), math.pi)], MODEL)
     assert found.angles == pytest.approx([0], abs=1)
-
-
-def test_the_middle_of_a_quad_is_all_of_it():
-    quad = geometry.box_quad(0, 0, 90, 20)
-    np.testing.assert_array_equal(bands.middle(quad), quad)
 
 
 @pytest.mark.parametrize("centre", [(40, 40), (280, 280), (20, 160), (160, 305)])

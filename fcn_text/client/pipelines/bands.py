@@ -1,7 +1,5 @@
 """The outline of bent text: a band of even thickness along its kernel's centre line."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -10,12 +8,11 @@ from fcn_text.geometry import Array
 
 POINTS = 14  # Along each of a band's two sides. With fewer, the chords cut into a stamp's arc.
 _RIM = 64
-_STRAIGHT = 0.15  # How far a chord may stray from its arc, in the band's thickness.
 
 
 def _evenly(path: Array, shares: Array) -> Array:
     """The points at these shares of the length of a (K, 2) path."""
-    along = np.r_[0, np.hypot(*np.diff(path, axis=0).T).cumsum()]
+    along = geometry.arc_lengths(path)
     return np.stack([np.interp(shares * along[-1], along, axis) for axis in path.T], axis=1)
 
 
@@ -51,16 +48,8 @@ def band(centre: Array, thickness: float, reach: float) -> Array:
     return np.concatenate([centre - down, (centre + down)[::-1]])
 
 
-def middle(outline: Array) -> Array:
-    """The longest (4, 2) quad at the middle of a (2K, 2) band that is nearly straight."""
-    half = len(outline) // 2
-    quads = [outline[[first, half - 1 - first, half + first, -1 - first]] for first in range(half // 2)]
-    innermost, thickness = quads[-1].mean(0), geometry.thickness(outline)
-    return next(quad for quad in quads if math.dist(quad.mean(0), innermost) <= _STRAIGHT * thickness)
-
-
 def read_as(outline: Array, quad: Array) -> Array:
     """A band that starts at the end from which the quad around it reads."""
-    half = len(outline) // 2
-    backward = (outline[half - 1] - outline[0]) @ (quad[1] - quad[0]) < 0
-    return np.roll(outline, half * backward, axis=0)
+    top, _ = geometry.rails(outline)
+    backward = (top[-1] - top[0]) @ (quad[1] - quad[0]) < 0
+    return np.roll(outline, len(top) * backward, axis=0)

@@ -11,14 +11,11 @@ STRIP_HEIGHT, STRIP_WIDTH = 32, 128
 _CONTRAST, _GREY = 48, 114  # The deviation and the mean that a strip is given.
 
 
-def lengthwise(quads: Array) -> Array:
-    """(N, 4, 2) quads, each starting on a long side."""
-    turns = np.argmax(geometry.sizes(quads), axis=-1)
-    return np.take_along_axis(quads, (np.arange(4) + turns[:, None])[..., None] % 4, axis=1)
-
-
 def strip(pixels: Array, quad: Array) -> Array:
-    """A quad's contents at the network's size: the middle of a long one, or a short one over and over."""
+    """A quad's or a band's contents at the network's size: the middle of a long one, or a short one over and over."""
+    if len(quad) > 4:
+        pixels = resample.unbend(pixels, quad)
+        quad = geometry.box_quad(0, 0, *pixels.shape[1::-1])
     length, thickness = geometry.sizes(quad).tolist()
     natural = max(round(STRIP_HEIGHT * length / max(thickness, 1e-3)), 1)
     width = min(natural, STRIP_WIDTH)
@@ -41,12 +38,16 @@ def paired(straight: Array) -> Array:
     return cv2.cvtColor(np.concatenate([even, even[::-1, ::-1]]), cv2.COLOR_GRAY2RGB)
 
 
-def ups(pixels: Array, quads: Array, run: Run) -> Array:
-    """(N, 2) vectors toward the glyphs' tops in (N, 4, 2) quads of the pixels, as long as the network is sure."""
-    quads, own = lengthwise(quads), np.zeros((len(quads), 2))
-    for start in range(0, len(quads), BATCH):
-        batch = np.stack([paired(strip(pixels, quad)) for quad in quads[start : start + BATCH]])
+def ups(pixels: Array, outlines: list[Array], run: Run) -> Array:
+    """(N, 2) vectors toward the glyphs' tops, as long as the network is sure.
+
+    Each outline is a quad or a (2K, 2) band, in the pixels, and starts on a long side.
+    """
+    own = np.zeros((len(outlines), 2))  # Along each strip, and down it.
+    for start in range(0, len(outlines), BATCH):
+        batch = np.stack([paired(strip(pixels, outline)) for outline in outlines[start : start + BATCH]])
         rows = run("upright", batch)["up"].mean(2)  # (B, 2, 2): the strip's vector, and its twin's.
         own[start : start + BATCH] = rows[:, 0] - rows[:, 1]
-    forward = geometry.unit(geometry.angles(quads))
+    chords = np.reshape([top[-1] - top[0] for top, _ in map(geometry.rails, outlines)], (-1, 2))
+    forward = geometry.unit(np.arctan2(chords[:, 1], chords[:, 0]))
     return np.asarray(own[:, :1] * forward + own[:, 1:] * geometry.turn(forward))

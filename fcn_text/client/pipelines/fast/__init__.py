@@ -17,11 +17,11 @@ def detect(picture: Picture, run: Run, parameters: Parameters, request: Request)
     request.show("block", done[0].block)
     request.show("first pass", done[0].boxes[request.level].quads)
 
-    def judge(quads: Array) -> Array:
+    def judge(outlines: list[Array]) -> Array:
         if "upright" not in request.networks:
-            return np.zeros((len(quads), 2))
+            return np.zeros((len(outlines), 2))
         pixels = picture.pixels(max(one.scale for one in done))
-        return upright.ups(pixels, quads * (pixels.shape[1] / picture.width), run)
+        return upright.ups(pixels, [one * (pixels.shape[1] / picture.width) for one in outlines], run)
 
     found = {level: oriented(suppression.merged(done, level, parameters), judge) for level in request.levels}
     lines, words = found[request.level], found["word"] if request.words else None

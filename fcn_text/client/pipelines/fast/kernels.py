@@ -82,7 +82,7 @@ def grow(maps: Maps, level: str, parameters: Parameters) -> Boxes:
     for index in np.flatnonzero(bent & ~stubby & (areas > expected * heights)).tolist():
         own = np.s_[starts[index] : starts[index] + counts[index]]
         centre = bands.centre_line(np.c_[columns[own], rows[own]]) * KERNEL_STRIDE
-        length, chord = np.hypot(*np.diff(centre, axis=0).T).sum(), centre[-1] - centre[0]
+        length, chord = geometry.arc_lengths(centre)[-1], centre[-1] - centre[0]
         thickness = trusted[index] + (1 - _HEIGHT_TRUST) * areas[index] / length
         outlines[index] = bands.band(centre, thickness, inset[index] + KERNEL_STRIDE / 2)
         quads[index] = geometry.bounding_quad(outlines[index], math.atan2(*chord[::-1]))

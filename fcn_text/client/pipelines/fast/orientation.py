@@ -39,19 +39,18 @@ def _asked(scores: Array, lengths: Array, angles: Array) -> Array:
     return likely[np.lexsort((-lengths, ~across))[:_MOST_ASKED]]
 
 
-def oriented(boxes: Boxes, judge: Callable[[Array], Array]) -> Candidates:
-    """`judge` gives (N, 2) ways up for (N, 4, 2) quads, as `upright.ups` does."""
+def oriented(boxes: Boxes, judge: Callable[[list[Array]], Array]) -> Candidates:
+    """`judge` gives (N, 2) ways up for N outlines, as `upright.ups` does."""
     sizes, angles = geometry.sizes(boxes.quads), geometry.angles(boxes.quads)
     lengths = sizes.max(-1) / boxes.heights
     stubby, bent = lengths < _STUBBY, np.flatnonzero(np.isfinite(boxes.outlines[:, 0, 0])).tolist()
     axis = _dominant_axis(angles[~stubby], (boxes.scores**4 * lengths**2)[~stubby])
     angles = angles - stubby * geometry.wrap(angles - axis, _QUARTER)
 
-    shown = geometry.rectangles(boxes.quads.mean(1), sizes, angles)
-    for index in bent:
-        shown[index] = bands.middle(boxes.outlines[index])
+    tall = sizes[:, 1] > sizes[:, 0]
+    lengthwise = geometry.rectangles(boxes.quads.mean(1), -np.sort(-sizes), angles + tall * _QUARTER)
     asked, ups = _asked(boxes.scores, lengths, angles), np.zeros((len(angles), 2))
-    ups[asked] = judge(shown[asked])
+    ups[asked] = judge([boxes.outlines[index] if index in bent else lengthwise[index] for index in asked.tolist()])
     ups *= np.minimum(lengths / 3, 1)[:, None]  # A lone 6 is a 9 upside down.
 
     x, y = (boxes.scores**4 * np.minimum(lengths / 3, 3)) @ ups + (0, -_UPRIGHT_PULL)
