@@ -1,7 +1,6 @@
 """What the benchmarks share: the data folder, scoring, timing and tables."""
 
 import os
-import random
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 from absl import flags
 
 from fcn_text import images
-from fcn_text.data import public, synthetic
+from fcn_text.data import public
 from fcn_text.data.labels import Shape
 from fcn_text.evaluation import protocols, scores
 from fcn_text.geometry import Array
@@ -21,7 +20,6 @@ MODEL = flags.DEFINE_string("model", "fast", "a preset or a model folder")
 
 Examples = list[tuple[Array, list[Shape]]]
 PROTOCOLS = {"icdar2013": "deteval"}  # The others' is iou.
-RENDERED_SIZES = {"page": (1240, 1754), "screen": (1920, 1080), "subtitles": (1280, 720)}
 
 
 def folder(name: str, split: str = "test") -> Path:
@@ -39,17 +37,12 @@ def decoded(name: str, split: str = "test", most: int | None = None) -> Examples
     return [(images.read(picture.path).pixels(), picture.shapes) for picture in pictures]
 
 
-def rendered(kind: str, count: int = 30) -> Examples:
-    """Clean synthetic pictures, in fonts that training never sees."""
-    fonts, rng = synthetic.Fonts(held_out=True), random.Random(kind)
-    scenes = (synthetic.render(rng, fonts, kind, size=RENDERED_SIZES[kind]) for _ in range(count))
-    return [(scene.pixels, scene.shapes["line"]) for scene in scenes]
+def matches(examples: Examples, found: Iterable[list[Shape]], protocol: str = "iou") -> list[protocols.Match]:
+    return [protocols.match(labels, own, protocol) for (_, labels), own in zip(examples, found, strict=True)]
 
 
-def score(examples: Examples, found: Iterable[list[Shape]], protocol: str = "iou") -> scores.Score:
-    return scores.total(
-        [protocols.match(labels, own, protocol) for (_, labels), own in zip(examples, found, strict=True)]
-    )
+def score(examples: Examples, found: Iterable[list[Shape]]) -> scores.Score:
+    return scores.total(matches(examples, found))
 
 
 def timed(work: Callable[[Any], Any], inputs: Sequence[Any]) -> tuple[list[Any], float]:

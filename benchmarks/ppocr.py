@@ -16,8 +16,8 @@ from fcn_text.client.recognition import import_rapidocr
 BEST_SIDE = 960
 
 
-def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
-    """A function from BGR pixels and a longer side to quads and scores."""
+def detector() -> Callable[..., np.ndarray]:
+    """A function from BGR pixels and a longer side to (N, 4, 2) quads."""
     rapidocr = import_rapidocr()
     settings = {
         "Det.engine_type": rapidocr.EngineType.OPENVINO,
@@ -26,12 +26,10 @@ def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
     }
     engine = rapidocr.RapidOCR(params=settings)
 
-    def detect(pixels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    def detect(pixels: np.ndarray, side: int) -> np.ndarray:
         scale = side / max(pixels.shape)
         result: Any = engine(cv2.resize(pixels, None, fx=scale, fy=scale), use_det=True, use_cls=False, use_rec=False)
-        if getattr(result, "boxes", None) is None:
-            return np.zeros((0, 4, 2)), np.zeros(0)
-        return result.boxes / scale, np.array(result.scores)
+        return np.zeros((0, 4, 2)) if getattr(result, "boxes", None) is None else result.boxes / scale
 
     return detect
 
@@ -39,4 +37,4 @@ def detector() -> Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]:
 if __name__ == "__main__":
     find = detector()
     for path in sorted(Path(sys.argv[1]).iterdir()):
-        print(path, find(np.asarray(cv2.imread(str(path))), BEST_SIDE)[0].tolist())
+        print(path, find(np.asarray(cv2.imread(str(path))), BEST_SIDE).tolist())
