@@ -1,6 +1,7 @@
-# TF Serving for the exports in ./models. It has no authentication, so its ports are on loopback only.
-#   CPU: docker compose up cpu
-#   GPU: docker compose up gpu
+# Nothing here has authentication, so every port is on loopback only.
+#   TF Serving for the exports in ./models: docker compose up cpu, or gpu
+#   The HTTP service in front of it:        docker compose up cpu gateway, or gpu gateway
+#   The HTTP service with its own model:    docker compose up http
 x-server: &server
   command:
     - --model_config_file=/config/models.config
@@ -16,6 +17,18 @@ x-server: &server
   volumes:
     - ${MODELS:-./models}:/models:ro
     - ./config:/config:ro
+  networks:
+    default:
+      aliases: [models]
+  restart: unless-stopped
+
+x-service: &service
+  build: {context: .., dockerfile: serving/Dockerfile}
+  image: fcn-text
+  ports:
+    - 127.0.0.1:8080:8080
+  read_only: true
+  stop_grace_period: 90s # For an upload that has begun, and its search.
   restart: unless-stopped
 
 services:
@@ -33,3 +46,10 @@ services:
             - driver: nvidia
               count: 1
               capabilities: [gpu]
+  http:
+    <<: *service
+    profiles: [http]
+  gateway:
+    <<: *service
+    profiles: [gateway]
+    command: ["--server=models:8500", --model=fast]

@@ -1,6 +1,7 @@
 # kubectl apply -k serving
 resources:
   - kubernetes.yaml
+  - kubernetes-http.yaml
 configMapGenerator:
   - name: fcn-text-config
     files:

@@ -4,8 +4,10 @@ import contextlib
 import io
 import random
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
+import filelock
 import numpy as np
 import tensorflow as tf
 import tensorflow_datasets as tfds
@@ -37,7 +39,7 @@ class Mix:
 
 def prepare(folder: Folder, cache: str) -> FcnTextSplits:
     tfds.disable_progress_bar()
-    with contextlib.redirect_stdout(io.StringIO()):
+    with filelock.FileLock(Path(cache, "lock")), contextlib.redirect_stdout(io.StringIO()):  # Runs may share a cache.
         builder = FcnTextSplits(splits={"train": folder}, data_dir=cache)
         builder.download_and_prepare()
     return builder

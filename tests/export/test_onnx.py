@@ -33,7 +33,7 @@ def test_the_manuals_snippet_finds_what_keras_finds(folder, monkeypatch):
 
 
 def test_the_file_takes_uint8_of_any_size_and_names_its_maps(folder):
-    assert sorted(file.name for file in (folder / "onnx/fast/1").iterdir()) == ["fast.onnx", "model.json"]
+    assert {file.name for file in (folder / "onnx/fast/1").iterdir()} == {"fast.onnx", "upright.onnx", "model.json"}
     session = onnxruntime.InferenceSession(folder / "onnx/fast/1/fast.onnx")
     assert [(one.name, one.type, one.shape) for one in session.get_inputs()] == [
         ("image", "tensor(uint8)", ["batch", "height", "width", 3])

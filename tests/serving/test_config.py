@@ -1,13 +1,17 @@
+import json
 import shutil
 import subprocess
 
 import pytest
 import yaml
+from absl import flags
 from google.protobuf import text_format
 from tensorflow_serving.config import model_server_config_pb2
 
 from fcn_text import Server
+from fcn_text.cli import serve
 from fcn_text.client.backends import canvases
+from fcn_text.service.admission import Capacity
 from tests.machine import ROOT
 from tests.serving.configs import BatchingParameters, MonitoringConfig
 from tests.serving.process import THREADS
@@ -66,8 +70,29 @@ def test_ports_are_on_loopback_and_kubernetes_runs_the_same_server():
     assert kinds["Service"]["selector"] == kinds["Deployment"]["template"]["metadata"]["labels"]
 
 
+def test_the_http_service_may_reach_the_model_server_and_outlives_an_upload():
+    http, server = kubernetes("kubernetes-http.yaml"), kubernetes()
+    pod = http["Deployment"]["template"]
+    allowed = server["NetworkPolicy"]["ingress"][0]["from"][0]["podSelector"]["matchLabels"]
+    assert allowed.items() <= pod["metadata"]["labels"].items()
+    assert http["Service"]["selector"].items() <= pod["metadata"]["labels"].items()
+    (container,) = pod["spec"]["containers"]
+    sleep = container["lifecycle"]["preStop"]["sleep"]["seconds"]
+    assert pod["spec"]["terminationGracePeriodSeconds"] >= sleep + Capacity.upload_timeout + Server.timeout
+
+
+def test_the_containers_flags_are_the_commands():
+    entry = json.loads((SERVING / "Dockerfile").read_text().partition("ENTRYPOINT")[2])
+    gateway = yaml.safe_load((SERVING / "compose.yaml").read_text())["services"]["gateway"]["command"]
+    (container,) = kubernetes("kubernetes-http.yaml")["Deployment"]["template"]["spec"]["containers"]
+    for arguments, server in ((gateway, "models:8500"), (container["args"], "fcn-text:8500")):
+        serve.define(values := flags.FlagValues())
+        assert values([*entry[1:], *arguments]) == ["serve"]
+        assert (values.server, values.port) == (server, container["ports"][0]["containerPort"])
+
+
 def test_docker_accepts_the_compose_file():
     if not shutil.which("docker") or subprocess.run(["docker", "compose", "version"], capture_output=True).returncode:
         pytest.skip("docker compose is not installed")
-    listed = subprocess.check_output(["docker", "compose", "--profile=gpu", "config", "--services"], cwd=SERVING)
-    assert sorted(listed.split()) == [b"cpu", b"gpu"]
+    listed = subprocess.check_output(["docker", "compose", "--profile=*", "config", "--services"], cwd=SERVING)
+    assert sorted(listed.split()) == [b"cpu", b"gateway", b"gpu", b"http"]

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -26,6 +27,13 @@ def words(tmp_path_factory):
 def drawn(mix, maker, count, processes=1, **options):
     with batches.Feed(mix, maker, processes) as feed:
         return list(feed.crops(0, **options).take(count).as_numpy_iterator())
+
+
+def test_two_runs_may_prepare_one_cache_at_once(tmp_path):
+    folder = Folder(tmp_path, read_folder(labelled(tmp_path, 4)).pictures, "word")
+    with ThreadPoolExecutor(2) as pool:
+        prepared = list(pool.map(batches.prepare, [folder] * 2, [str(tmp_path / ".cache")] * 2))
+    assert [len(list(one.as_dataset("train"))) for one in prepared] == [4, 4]
 
 
 def test_the_number_of_processes_does_not_change_the_crops(words):
