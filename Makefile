@@ -2,6 +2,8 @@
 VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
 DATA ?= data
+# Bytecode is cached as modules are first imported. Without it, each import of TensorFlow takes ten seconds more.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test benchmark
 demo: .venv-demo/ready

@@ -6,8 +6,8 @@ import random
 import numpy as np
 from absl import app, flags
 
-from benchmarks import measure
-from fcn_text import Detections, Detector, geometry, resample
+from benchmarks import exported, measure
+from fcn_text import Detections, Detector, Level, detect_with, geometry, resample
 from fcn_text.data import public
 from fcn_text.data.labels import Shape, shapes_of
 from fcn_text.evaluation import scores
@@ -16,6 +16,7 @@ from fcn_text.geometry import Array
 _TESTED = [name for name in public.SETS if name != "mtwi"]
 SETS = flags.DEFINE_list("sets", [*_TESTED, "turned"], "public sets; turned is MSRA-TD500 at random angles")
 SPLIT = flags.DEFINE_enum("split", "test", ["test", "validation"], "choose on validation alone")
+ONNX = flags.DEFINE_bool("onnx", False, "run the model's ONNX export in ONNX Runtime")
 _RESAMPLES = 200
 
 
@@ -45,13 +46,19 @@ def _examples(name: str) -> measure.Examples:
     return [_turned(*example, rng.uniform(-math.pi, math.pi)) for example in _examples("msra-td500")]
 
 
+def _detected(examples: measure.Examples, level: Level) -> list[Detections]:
+    if ONNX.value:
+        run, model = exported.onnx(measure.MODEL.value)
+        return [detect_with(run, model, pixels, level=level) for pixels, _ in examples]
+    return list(Detector(measure.MODEL.value, level=level).detect_many(pixels for pixels, _ in examples))
+
+
 def main(_: list[str]) -> None:
     measure.header(SPLIT.value, "level", "protocol", "precision", "recall", "F", "its deviation", "the right way up")
     for name in SETS.value:
         examples, protocol = _examples(name), measure.PROTOCOLS.get(name, "iou")
         level = public.SETS[name].level if name in public.SETS else "line"
-        detector = Detector(measure.MODEL.value, level="word" if level == "word" else "line")
-        results = list(detector.detect_many(pixels for pixels, _ in examples))
+        results = _detected(examples, "word" if level == "word" else "line")
         matches, rng = measure.matches(examples, map(shapes_of, results), protocol), random.Random(0)
         score = scores.total(matches)
         deviation = np.std([scores.total(rng.choices(matches, k=len(matches))).f for _ in range(_RESAMPLES)])

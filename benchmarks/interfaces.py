@@ -1,17 +1,26 @@
-"""Time and peak memory through Python, the command and gRPC, from a small crop to ten times the usual job."""
+"""Time and peak memory of each feature through each interface, and of large jobs."""
 
 import contextlib
 import itertools
 import random
+import statistics
+import subprocess
 import sys
 import tempfile
+import time
+import timeit
+import urllib.parse
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from absl import app, flags
+from PIL import Image
 
-from benchmarks import measure
-from fcn_text import Detector, images, resample
+from benchmarks import exported, measure, service
+from fcn_text import Detector, detect_with, images, resample
 from fcn_text.client.backends import serving
 from fcn_text.data import synthetic
 from fcn_text.geometry import Array
@@ -19,13 +28,9 @@ from fcn_text.geometry import Array
 SERVER = flags.DEFINE_string(
     "server", None, "HOST:PORT of a server of `fast`; by default, the tests' stand-in is started"
 )
+PARTS = flags.DEFINE_list("parts", ["features", "jobs"], "what to measure")
 _COMMAND = (sys.executable, "-m", "fcn_text")
-_LOOP = """
-import statistics, sys, timeit, fcn_text
-detector = fcn_text.Detector(sys.argv[1], server=sys.argv[2] or None)
-times = [timeit.timeit(lambda: detector.detect(path), number=1) for path in sys.argv[3:]]
-print(f"{1000 * statistics.median(times[1:]):.1f}")
-"""
+_FEATURES = {"fast": ("lines", "words", "read", "redaction", "PDF"), "large": ("lines",)}  # Lines have outlines.
 
 
 def _page(width: int, height: int) -> Array:
@@ -47,15 +52,37 @@ def _linked(folder: Path, files: list[Path], count: int) -> Path:
     return folder
 
 
-def _sizes(inputs: dict[str, Path], server: str) -> None:
-    measure.header("file to boxes", "Python ms", "MB", "command s", "MB", "gRPC ms", "MB")
-    for name, path in inputs.items():
-        cells = []
-        for model, address in ((measure.MODEL.value, ""), ("fast", server)):
-            output, _, megabytes = measure.spawned([sys.executable, "-c", _LOOP, model, address, *[path] * 6])
-            cells += [output.strip(), round(megabytes)]
-        _, seconds, megabytes = measure.spawned([*_COMMAND, "detect", path, f"--model={measure.MODEL.value}"])
-        measure.row(name, *cells[:2], f"{seconds:.2f}", round(megabytes), *cells[2:])
+def _milliseconds(work: Callable[[], object]) -> str:
+    """The median of three calls, after one to warm up."""
+    return f"{1000 * statistics.median(timeit.repeat(work, number=1, repeat=4)[1:]):.0f}"
+
+
+def _use(detector: Detector, path: Path, redact: bool) -> object:
+    return detector.redact(path) if redact else detector.detect(path).to_dict()
+
+
+def _features(inputs: dict[str, Path], server: str, scratch: Path) -> None:
+    measure.header("feature", "input", "Python ms", "HTTP ms", "gRPC ms", "ONNX ms", "command s", "its MB")
+    for model, features in _FEATURES.items():
+        run, described = exported.onnx(model)
+        with service.serving(f"--model={model}") as (url, _):
+            for feature, (size, path) in itertools.product(features, inputs.items()):
+                options: dict[str, Any] = {feature: True} if feature in ("words", "read") else {}
+                redact = feature == "redaction"
+                if feature == "PDF":
+                    Image.open(path).save(path := scratch / f"{path.stem}.pdf", resolution=200)
+                route = f"{url}/v1/{'redact' if redact else 'detect'}?{urllib.parse.urlencode(options)}"
+                ways = {
+                    "Python": partial(_use, Detector(model, **options), path, redact),
+                    "HTTP": partial(service.post, route, path.read_bytes()),
+                    "gRPC": partial(_use, Detector(server=server, **options), path, redact),
+                    "ONNX": partial(detect_with, run, described, path, **options),
+                }
+                left_out = {"gRPC": (model, feature) != ("fast", "lines"), "ONNX": feature != "lines"}
+                cells = ["" if left_out.get(name) else _milliseconds(way) for name, way in ways.items()]
+                more = [f"--redact={scratch / 'redacted'}"] if redact else [f"--{name}" for name in options]
+                _, seconds, megabytes = measure.spawned([*_COMMAND, "detect", path, f"--model={model}", *more])
+                measure.row(f"`{model}`, {feature}", size, *cells, f"{seconds:.2f}", round(megabytes))
 
 
 def _client_cost(server: str, photos: list[Array]) -> None:
@@ -84,8 +111,7 @@ def _jobs(scratch: Path, photos: list[Path], crop: Path) -> None:
     big = resample.resize(images.read(photos[0]).pixels(), 12_640, 9480)
     jobs = {
         "1,000 photos": _linked(scratch / "photos", photos, 1000),
-        "1,000 crops": _linked(scratch / "few", [crop], 1000),
-        "10,000 crops": _linked(scratch / "many", [crop], 10_000),
+        "1,000 crops": _linked(scratch / "crops", [crop], 1000),
         "120-megapixel photo": _saved(scratch / "huge.jpg", big),
         "104-megapixel dense page": _saved(scratch / "poster.jpg", _page(9920, 10_524)),
     }
@@ -95,30 +121,32 @@ def _jobs(scratch: Path, photos: list[Path], crop: Path) -> None:
         measure.row(name, output.count("quad"), f"{seconds:.1f}", round(megabytes))
     _, seconds, megabytes = measure.spawned([sys.executable, "-m", "benchmarks.ppocr", jobs["1,000 photos"]])
     measure.row("1,000 photos, in a loop over PP-OCRv6", "", f"{seconds:.1f}", round(megabytes))
-    megabytes = measure.spawned([sys.executable, "-c", _LOOP, measure.MODEL.value, "", *photos])[2]
-    print(f"\nA Python loop over MSRA-TD500 test peaks at {megabytes:.0f} MB.")
+    waits = []
+    for _ in range(5):
+        start = time.perf_counter()
+        with subprocess.Popen([*_COMMAND, "detect", jobs["1,000 photos"]], stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            process.stdout.readline()
+            waits.append(time.perf_counter() - start)
+            process.kill()
+    print(f"\nThe first of the 1,000 results comes after {statistics.median(waits):.2f} s.")
 
 
 def main(_: list[str]) -> None:
-    photos = images.find(measure.folder("msra-td500"))
-    photo, page = images.read(photos[0]).pixels(), _page(2480, 3508)
-    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
+    photos, page = images.find(measure.folder("msra-td500")), _page(2480, 3508)
+    with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        inputs = {
-            "64-pixel crop": _saved(scratch / "crop.png", page[100:164, 100:164]),
-            f"photo, {photo.shape[1]}x{photo.shape[0]}": photos[0],
-            "12-megapixel photo": _saved(scratch / "phone.jpg", resample.resize(photo, 4032, 3024)),
-            "dense A4 scan, 300 dpi": _saved(scratch / "scan.png", page),
-        }
-        if not (server := SERVER.value):
-            from tests.serving.process import ModelServer
+        if "features" in PARTS.value:
+            with contextlib.ExitStack() as stack:
+                if not (server := SERVER.value):
+                    from tests.serving.process import ModelServer
 
-            measure.spawned([*_COMMAND, "export", f"--model={measure.MODEL.value}", f"--output={scratch}/fast"])
-            server = stack.enter_context(ModelServer(scratch, {scratch / "fast": ""})).address
-        _sizes(inputs, server)
-        _client_cost(server, [images.read(path).pixels() for path in photos[::4]])
-        stack.close()
-        _jobs(scratch, photos, inputs["64-pixel crop"])
+                    measure.spawned([*_COMMAND, "export", f"--output={scratch}/fast"])
+                    server = stack.enter_context(ModelServer(scratch, {scratch / "fast": ""})).address
+                _features({"photo": photos[0], "A4 scan": _saved(scratch / "scan.png", page)}, server, scratch)
+                _client_cost(server, [images.read(path).pixels() for path in photos[::4]])
+        if "jobs" in PARTS.value:
+            _jobs(scratch, photos, _saved(scratch / "crop.png", page[100:164, 100:164]))
 
 
 if __name__ == "__main__":

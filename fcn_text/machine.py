@@ -22,9 +22,13 @@ def cores() -> int:
     return count
 
 
-def has_bfloat16() -> bool:
+def _has_any(*features: str) -> bool:
     info = Path("/proc/cpuinfo")
-    return info.exists() and any(flag in info.read_text() for flag in ("avx512_bf16", "amx_bf16"))
+    return info.exists() and any(feature in info.read_text() for feature in features)
+
+
+def has_bfloat16() -> bool:
+    return _has_any("avx512_bf16", "amx_bf16")
 
 
 def _flush_stderr() -> None:
@@ -48,12 +52,13 @@ def hushed() -> Iterator[None]:
 
 
 def import_tensorflow(purpose: str) -> None:
-    """Imports TensorFlow with oneDNN on, or says what to install."""
+    """Imports TensorFlow, with oneDNN where it helps, or says what to install."""
     if sys.modules.get("tensorflow"):
         return
     if not all(map(importlib.util.find_spec, ("tensorflow", "safetensors"))):
         raise ModelError(f'{purpose} needs TensorFlow: in the fcn-text checkout, run pip install ".[tensorflow]"')
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # Without AVX-512, TensorFlow 2.22's oneDNN takes reference convolutions, which are hundreds of times slower.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", str(int(_has_any("avx512f"))))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     with hushed():
         tensorflow = importlib.import_module("tensorflow")

@@ -135,6 +135,8 @@ def make(recipe: Recipe, sources: Sources, resumed: str | None = None) -> Plan:
         raise UsageError(f"{name} has no ImageNet weights; use --init=random, or --network=large")
     if recipe.teacher and not TASKS[architecture.task].finds_text:
         raise UsageError(f"--teacher has no maps to teach the {key} network, which learns from labels alone")
+    if architecture.outputs == ("up",) and not (recipe.synthetic or sources.knows_way_up):
+        raise UsageError("these labels do not say which way is up; add --synthetic or --public")
     teacher = _teacher(recipe, key, start) if TASKS[architecture.task].finds_text else None
     if recipe.unlabelled and not teacher:
         raise UsageError("--unlabelled needs a model to label them: --teacher=MODEL, or --init=MODEL with rehearsal")

@@ -21,6 +21,10 @@ class Sources:
     names: list[str]
     levels: list[str]
 
+    @property
+    def knows_way_up(self) -> bool:
+        return any(shape.oriented for folder, _ in self.training for one in folder.pictures for shape in one.shapes)
+
 
 def _own(path: str, recipe: Recipe) -> Folder:
     folder = read_folder(Path(path)).at(recipe.level)

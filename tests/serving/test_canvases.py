@@ -56,7 +56,7 @@ def server(bases, tmp_path_factory):
 
 
 def maps_of(backend, batch):
-    return backend.acquire(lambda model, run: run(*model.networks, batch), alone=False)[0]
+    return backend.acquire(lambda model, run: run(next(iter(model.networks)), batch), alone=False)[0]
 
 
 def flood(server, name):

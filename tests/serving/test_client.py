@@ -22,6 +22,7 @@ from fcn_text import Detector, Server, ServerError, UsageError, detect_with, man
 from fcn_text.client.backends import canvases, protocol
 from fcn_text.client.backends.serving import Serving
 from fcn_text.client.backends.tensorflow import TensorFlow
+from fcn_text.client.pipelines import PIPELINES
 from fcn_text.export import savedmodel
 from tests import pictures
 from tests.machine import ROOT, command, free_port
@@ -54,7 +55,7 @@ def assert_all_own(results, expected):
         np.testing.assert_allclose(found.quads, quads, atol=0.01)
 
 
-@pytest.mark.parametrize("name", manifest.PRESETS)
+@pytest.mark.parametrize("name", PIPELINES)
 def test_keras_savedmodel_and_server_agree_and_the_client_needs_no_tensorflow(name, models, exports, server, tmp_path):
     pictures.sign()[0].save(tmp_path / "sign.png")
     model = manifest.load(models[name])
@@ -72,7 +73,7 @@ def test_keras_savedmodel_and_server_agree_and_the_client_needs_no_tensorflow(na
     np.testing.assert_allclose([box["quad"] for box in served["boxes"]], in_keras.quads, atol=1)
 
 
-@pytest.mark.parametrize("name", manifest.PRESETS)
+@pytest.mark.parametrize("name", PIPELINES)
 def test_sixteen_threads_with_mixed_sizes_get_what_each_gets_alone(name, server):
     detector = Detector(name, server=server.address)
     alone = [detector.detect(pixels).quads for pixels in MIXED]

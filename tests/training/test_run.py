@@ -161,7 +161,7 @@ def test_faults_are_reported_before_anything_is_written(data, tmp_path, cli):
     assert "add --level" in cli("train", f"--data={data}", new)[2]
     assert "in both --data and --validation" in cli("train", f"--data={data}", f"--validation={data}", new, *QUICK)[2]
     assert "rrc.cvc.uab.es" in cli("train", "--public=icdar2015", f"--public_root={tmp_path}", new)[2]
-    assert cli("train", f"--data={data}", new, *TINY, "--network=upright")[2].count("\n") == 1
+    assert "which way is up" in cli("train", f"--data={data}", new, *TINY, "--network=upright")[2]
     assert "needs a model to label" in cli("train", "--synthetic=1", f"--unlabelled={data}", new, *QUICK)[2]
     assert "pip install" in command("train", f"--data={data}", new, *QUICK, bare=True).stderr
     assert [one.name for one in tmp_path.iterdir()] == ["notes.txt"]
