@@ -15,7 +15,7 @@ from fcn_text.errors import ModelError
 FORMAT = 2
 FILE = "model.json"
 LEVELS = ("line", "word")
-PRESETS = ("fast", "zhang", "supervised")
+PRESETS = ("fast", "large", "zhang", "supervised")
 SHIPPED = Path(__file__).parent / "weights"
 
 
@@ -53,9 +53,8 @@ class Manifest:
 
 
 def _migrate_format_1(fields: dict[str, Any]) -> None:
-    """Format 1's `fast` pipeline had a search with more parameters, and a second network for the way up."""
+    """Format 1's `fast` pipeline had a search with more parameters."""
     if fields["pipeline"] == "fast":
-        fields["networks"].pop("upright", None)
         for name in (
             "tall_kernel_threshold height_trust bend plain_power large_area small_cells still_small trusted_height "
             "trusted_score back_zoom tilt level_zoom"

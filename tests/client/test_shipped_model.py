@@ -1,6 +1,7 @@
 """What the default model finds, at default settings."""
 
 import io
+import json
 import random
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from PIL import Image
 from fcn_text import Detector, ImageError, UsageError, detect_with, geometry, manifest
 from fcn_text.client.backends.litert import LiteRT
 from tests import pictures
-from tests.machine import ROOT
+from tests.machine import ROOT, command
 
 SIGN, QUADS = pictures.sign()
 
@@ -32,6 +33,13 @@ def test_a_large_jpeg_decoded_small_gives_its_arrays_boxes(detector):
     np.testing.assert_allclose(
         detector.detect(pictures.encoded(large, "JPEG")).quads, detector.detect(large).quads, atol=20
     )
+
+
+def test_the_large_model_finds_lines_words_and_the_way_up_without_tensorflow(tmp_path):
+    Image.fromarray(pictures.turned(SIGN, QUADS, 180)[0]).save(tmp_path / "sign.png")
+    boxes = json.loads(command("detect", tmp_path / "sign.png", "--model=large", "--words", bare=True).stdout)["boxes"]
+    assert [abs(box["angle"]) for box in boxes] == pytest.approx([180] * 3, abs=2.5)
+    assert sum(len(box["words"]) for box in boxes) == 7
 
 
 def test_words():
@@ -113,7 +121,7 @@ def passes_for(image, **settings):
 
     def search(_, run):
         def counted(name, batch):
-            passes.append(batch[..., 0].size)
+            passes.extend([batch[..., 0].size] * (name == "fast"))
             return run(name, batch)
 
         return detect_with(counted, model, image, **settings)
