@@ -8,7 +8,7 @@ class Parameters:
     threshold: dict[str, float] = field(default_factory=lambda: {"line": 0.8, "word": 0.8})  # On a box's score.
     kernel_threshold: float = 0.4  # A cell above this is part of a kernel.
     shrink: float = 0.3  # A kernel is its box, less this share of the text's height on every side.
-    cover_threshold: float = 0.04  # A cell whose `block` is above this is redacted.
+    cover_threshold: float = 0.02  # A cell whose `block` is above this is redacted.
     area: int = 350_000  # The first pass's pixels,
     least_scale: float = 0.35  # unless that would shrink the picture more than this.
     small_height: float = 11.0  # Lower text calls for a finer pass,
