@@ -24,12 +24,14 @@ _STEPS = {
     "small_height": 1.2, "wanted_height": 1.2, "small_threshold": 1.4, "area": 1.25, "large_height": 1.35,
     "kernel_threshold": 1.15,
 }  # fmt: skip
-SETS = flags.DEFINE_list("sets", list(public.SETS), "the sets, which count alike")
+# The shipped networks were trained on the other sets' validation parts too.
+_UNSEEN = ["msra-td500", "icdar2015", "icdar2013", "total-text", "sroie"]
+SETS = flags.DEFINE_list("sets", _UNSEEN, "the sets, which count alike")
 PARAMETERS = flags.DEFINE_list("parameters", list(_STEPS), "those to fit, in order; the thresholds always are")
 PICTURES = flags.DEFINE_integer("pictures", 100, "the most of each set")
 PRICE = flags.DEFINE_float("price", 0.01, "the F that twice the pixels must gain")
 _THRESHOLDS = np.arange(50, 95) / 100
-_LEAST_GAIN = 0.001
+_LEAST_GAIN = 0.003  # A smaller one is noise.
 _CACHED_PIXELS = 1_500_000_000
 
 

@@ -18,7 +18,7 @@ _ROUNDS = 2  # Of finer passes, and of coarser ones: `height` is rough at its ex
 _STEP = 1.3  # Scales closer than this show the same.
 _COARSER = 0.3
 _MARGIN = 64  # The network learned with room around its text, so a tight crop is given this much.
-_CONTEXT = 5  # Cells around small text.
+_CONTEXT = 12  # Cells around small text. With 5, F on street photos is 0.015 lower.
 
 
 @dataclass(frozen=True)
