@@ -11,7 +11,7 @@ from fcn_text.client.pipelines.fast.passes import Pass
 
 # What the boxes miss is mostly low, and low text costs little area to hide, so it gets the benefit of any doubt.
 _LOW = 30  # In the network's pixels.
-_SURER = 5  # Taller text needs this many times the probability.
+_SURER = 2.5  # Taller text needs this many times the probability.
 _COARSE = 0.4  # A coarser pass is for large text. What it doubts, the first has seen better.
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
