@@ -8,6 +8,10 @@ import pytest
 
 from fcn_text import detect_with, geometry
 from fcn_text.client.pipelines import base
+from fcn_text.client.pipelines.fast import suppression
+from fcn_text.client.pipelines.fast.kernels import Boxes
+from fcn_text.client.pipelines.fast.parameters import Parameters
+from fcn_text.client.pipelines.fast.passes import Pass
 from fcn_text.data.labels import Scene, Shape
 from fcn_text.manifest import Manifest
 from fcn_text.training import targets
@@ -121,10 +125,20 @@ def test_text_of_a_good_size_takes_one_pass():
 
 def test_small_text_in_two_corners_gets_two_small_passes_and_each_line_one_box():
     bars = [(30, 30, 200, 8), (200, 500, 900, 80), (1300, 1100, 240, 9)]
-    found, (first, *finer) = passes_over((1600, 1200), bars)
+    found, (_, *finer) = passes_over((1600, 1200), bars)
     np.testing.assert_allclose(geometry.bounds(found.quads), bounds_of(bars), atol=5)
     assert len(finer) == 2
-    assert sum(finer) < first
+    assert sum(finer) < 1600 * 1200 / 4
+
+
+def test_a_box_astride_better_ones_of_another_pass_falls():
+    def seen(bounds, score):
+        quads = np.stack([geometry.box_quad(*one) for one in bounds])
+        boxes = Boxes(quads, np.zeros((len(quads), 0, 2)), np.full(len(quads), score), np.full(len(quads), 20.0))
+        return Pass(np.array([0, 0, 400, 400]), None, 1, None, None, {"line": boxes})
+
+    coarse, fine = seen([(50, 113, 250, 137)], 0.8), seen([(50, 100, 250, 120), (50, 130, 250, 150)], 0.9)
+    assert suppression.merged([coarse, fine], "line", Parameters()).scores.tolist() == [0.9, 0.9]
 
 
 def test_a_line_that_a_finer_pass_cuts_keeps_its_whole_box():

@@ -8,7 +8,7 @@ from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.client.pipelines.fast.passes import Pass
 from fcn_text.geometry import Array
 
-_SAME_TEXT = 0.4  # The share of the smaller box that two have in common.
+_SAME_TEXT = 0.4  # The share of the smaller box that two have in common, summed over a box's rivals.
 
 
 def _ranks(own: Pass, boxes: Boxes, whole: Array, parameters: Parameters) -> Array:
@@ -20,7 +20,7 @@ def _ranks(own: Pass, boxes: Boxes, whole: Array, parameters: Parameters) -> Arr
 
 
 def merged(passes: list[Pass], level: str, parameters: Parameters) -> Boxes:
-    """The boxes that no better box of another pass overlaps. The first pass is of the whole picture."""
+    """The boxes that better ones of other passes do not cover. The first pass is of the whole picture."""
     parts = [one.boxes[level] for one in passes]
     if len(parts) == 1:
         return parts[0]
@@ -28,10 +28,11 @@ def merged(passes: list[Pass], level: str, parameters: Parameters) -> Boxes:
     origins = np.repeat(np.arange(len(parts)), [len(part.scores) for part in parts])
     best_first = np.argsort(-ranks, kind="stable")
     boxes, origins = Boxes.joined(parts)[best_first], origins[best_first]
-    areas, kept = geometry.sizes(boxes.quads).prod(-1), np.ones(len(ranks), bool)
+    areas, covered = geometry.sizes(boxes.quads).prod(-1), np.zeros(len(ranks))
     better, worse, shared = geometry.intersections(boxes.quads, boxes.quads)
     rivals = (better < worse) & (origins[better] != origins[worse])
-    rivals &= shared > _SAME_TEXT * np.minimum(areas[better], areas[worse])
-    for i, j in zip(better[rivals].tolist(), worse[rivals].tolist(), strict=True):
-        kept[j] &= not kept[i]
-    return boxes[kept]
+    shares = shared / np.minimum(areas[better], areas[worse])
+    for i, j, share in zip(*(part[rivals].tolist() for part in (better, worse, shares)), strict=True):
+        if covered[i] <= _SAME_TEXT:
+            covered[j] += share
+    return boxes[covered <= _SAME_TEXT]
