@@ -53,8 +53,8 @@ def _linked(folder: Path, files: list[Path], count: int) -> Path:
 
 
 def _milliseconds(work: Callable[[], object]) -> str:
-    """The median of three calls, after one to warm up."""
-    return f"{1000 * statistics.median(timeit.repeat(work, number=1, repeat=4)[1:]):.0f}"
+    """The quicker of two calls, as the first may warm up."""
+    return f"{1000 * min(timeit.repeat(work, number=1, repeat=2)):.0f}"
 
 
 def _use(detector: Detector, path: Path, redact: bool) -> object:

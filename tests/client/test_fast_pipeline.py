@@ -8,7 +8,7 @@ import pytest
 
 from fcn_text import detect_with, geometry
 from fcn_text.client.pipelines import base
-from fcn_text.client.pipelines.fast import suppression
+from fcn_text.client.pipelines.fast import passes, suppression
 from fcn_text.client.pipelines.fast.kernels import Boxes
 from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.client.pipelines.fast.passes import Pass
@@ -149,6 +149,14 @@ def test_a_line_that_a_finer_pass_cuts_keeps_its_whole_box():
 def test_the_first_pass_never_shrinks_six_pixels_to_nothing():
     bars = [(5000, 3000, 60, 6)]
     np.testing.assert_allclose(geometry.bounds(passes_over((6000, 4000), bars)[0].quads), bounds_of(bars), atol=2)
+
+
+def test_a_huge_window_of_small_text_is_not_enlarged():
+    block, heights = np.ones((400, 600)), np.full((400, 600), math.log(4))
+    whole = np.array([0, 0, 6000, 4000])
+    ((_, scale),) = passes._finer(Pass(whole, whole, 0.4, block, heights, {}), Parameters())
+    assert scale == 1
+    assert not passes._finer(Pass(whole, whole, 1, block, heights, {}), Parameters())
 
 
 def test_very_large_text_gets_a_coarser_pass_and_one_box():

@@ -17,6 +17,7 @@ from fcn_text.images import Picture
 _ROUNDS = 2  # Of finer passes, and of coarser ones: `height` is rough at its extremes, so one may fall short.
 _STEP = 1.3  # Scales closer than this show the same.
 _COARSER = 0.3
+_MOST_ENLARGED = 16_000_000  # Pixels. Enlarging adds no detail, so it stops here, which bounds a huge page's cost.
 _MARGIN = 64  # The network learned with room around its text, so a tight crop is given this much.
 _CONTEXT = 12  # Cells around small text. With 5, F on street photos is 0.015 lower.
 
@@ -69,7 +70,9 @@ def _finer(last: Pass, parameters: Parameters) -> list[tuple[Array, float]]:
         own = np.s_[y : y + h, x : x + w]
         zoom = max(parameters.wanted_height / math.exp(np.median(last.heights[own][small[own]])), _STEP)
         window = (last.span[:2] + cell * [(x, y), (x + w, y + h)]).ravel()
-        finer.append((window, min(last.scale * zoom, parameters.most_zoom)))
+        affordable = max(math.sqrt(_MOST_ENLARGED / (cell.prod() * w * h)), 1)
+        if affordable > last.scale:
+            finer.append((window, min(last.scale * zoom, parameters.most_zoom, affordable)))
     return finer
 
 
