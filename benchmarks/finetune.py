@@ -1,7 +1,8 @@
 """Fine-tunes a model with the documented command: what it learns, and what it keeps.
 
---task=dark or red teaches a rule that contradicts the model, on rendered pictures. Any other --task is a folder of
-lines: some of its pictures are trained on, and others scored. Flags after `--` go to `fcn-text train`.
+--task=dark or red teaches a rule that contradicts the model, on rendered pictures. The name of one of `kinds`, with
+--fonts, teaches that kind. Any other --task is a folder of lines: some of its pictures are trained on, and others
+scored. Flags after `--` go to `fcn-text train`.
 """
 
 import os
@@ -13,7 +14,7 @@ from typing import Any
 
 from absl import app, flags
 
-from benchmarks import measure
+from benchmarks import kinds, measure
 from fcn_text import Detector, images, manifest
 from fcn_text.data import public
 from fcn_text.data.formats import Labelled, read_folder, writers
@@ -23,7 +24,7 @@ from fcn_text.data.synthetic.fonts import Fonts
 from fcn_text.data.synthetic.typeset import Style, typeset
 from fcn_text.evaluation import protocols, scores
 
-TASK = flags.DEFINE_string("task", "dark", "dark, red, or a folder of pictures with labelled lines")
+TASK = flags.DEFINE_string("task", "dark", "dark, red, a kind such as label_gap, or a folder of labelled lines")
 SCORED = flags.DEFINE_string("scored", None, "the labelled folder to score on; by default, others of the task's own")
 SPLIT = flags.DEFINE_enum("split", "test", ("test", "validation"), "where to measure what is kept; tune on validation")
 MOST = flags.DEFINE_integer("most", None, "score at most this many pictures of each set")
@@ -65,6 +66,12 @@ def _lay_out(known: Path, new: Path) -> list[Labelled]:
     if TASK.value in _RULES:
         _render(known, TASK.value)
         return _render(new, TASK.value)
+    if kind := next((one for one in kinds.LATIN + kinds.CJK if one.__name__ == TASK.value), None):
+        for number in range(2 * _PICTURES):
+            sheet = kinds.drawn(kind, 1000 + number)
+            sheet.image.save(path := (known, new)[number % 2] / f"{number}.png")
+            _label(path, sheet.labels)
+        return read_folder(new).pictures
     pictures = read_folder(Path(TASK.value)).pictures
     random.Random(0).shuffle(pictures)
     for picture in pictures[:_PICTURES]:

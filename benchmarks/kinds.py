@@ -3,6 +3,7 @@
 python -m benchmarks.kinds --fonts=FOLDER, where FOLDER holds faces that the model was not trained on.
 """
 
+import functools
 import math
 import random
 from collections.abc import Callable
@@ -49,6 +50,10 @@ class Sheet:
     def blank(self, width: int, height: int, paper: str = "#f8f6ee") -> None:
         self.image = Image.new("RGB", (width, height), paper)
         self.draw = ImageDraw.Draw(self.image)
+
+    @property
+    def labels(self) -> list[Shape]:
+        return [Shape(geometry.box_quad(*bounds)) for bounds in self.bounds]
 
     def font(self, em: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
         return ImageFont.truetype(self.face, em) if self.face else ImageFont.load_default(em)
@@ -255,22 +260,33 @@ LATIN: tuple[Kind, ...] = (
 
 def judged(kind: Kind, sheet: Sheet, found: Detections) -> float:
     """F, or 0 if a line is not the right way up. Boxes on a watermark do not count."""
-    labels = [Shape(geometry.box_quad(*bounds)) for bounds in sheet.bounds]
-    match = protocols.match(labels, [Shape(quad) for quad in found.quads], "iou")
+    match = protocols.match(sheet.labels, [Shape(quad) for quad in found.quads], "iou")
     if any(abs(angle) > math.degrees(0.3) for angle in found.angles[match.precise > 0]):
         return 0.0
     return scores.total([match]).recall if kind is watermark else scores.total([match]).f
 
 
-def main(_: list[str]) -> None:
+@functools.cache
+def _faces(cjk: bool) -> list[str]:
     faces = sorted(map(str, Path(str(FONTS.value)).glob("*.[ot]t[fc]")))
-    cjk = [face for face in faces if len({bytes(ImageFont.truetype(face).getmask(one)) for one in "们き\uffff"}) == 3]
+    if not cjk:
+        return faces
+    return [face for face in faces if len({bytes(ImageFont.truetype(face).getmask(one)) for one in "们き\uffff"}) == 3]
+
+
+def drawn(kind: Kind, seed: int) -> Sheet:
+    """In one of the faces of --fonts."""
+    kind(sheet := Sheet(seed, random.Random(f"{kind.__name__}{seed}").choice(_faces(kind in CJK))))
+    return sheet
+
+
+def main(_: list[str]) -> None:
     detector = Detector(measure.MODEL.value)
     measure.header("kind", "mean F", "least F", f"of {COUNT.value}, at 0.8 or more")
     for kind in sorted(LATIN + CJK, key=lambda kind: kind.__name__):
         results = []
         for seed in range(SEED.value * COUNT.value, (SEED.value + 1) * COUNT.value):
-            kind(sheet := Sheet(seed, random.Random(f"{kind.__name__}{seed}").choice(cjk if kind in CJK else faces)))
+            sheet = drawn(kind, seed)
             results.append(judged(kind, sheet, detector.detect(sheet.image)))
         measure.row(kind.__name__.replace("_", " "), np.mean(results), min(results), sum(f >= 0.8 for f in results))
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks import kinds
 from fcn_text import Detector, ImageError, UsageError, detect_with, geometry, manifest
 from fcn_text.client.backends.litert import LiteRT
 from tests import pictures
@@ -40,6 +41,14 @@ def test_the_large_model_finds_lines_words_and_the_way_up_without_tensorflow(tmp
     boxes = json.loads(command("detect", tmp_path / "sign.png", "--model=large", "--words", bare=True).stdout)["boxes"]
     assert [abs(box["angle"]) for box in boxes] == pytest.approx([180] * 3, abs=2.5)
     assert sum(len(box["words"]) for box in boxes) == 7
+
+
+@pytest.mark.parametrize(
+    "kind", [kinds.close_cells, kinds.dense_small, kinds.sparse_huge, kinds.lone_letters, kinds.strike_through]
+)
+def test_a_hard_kind_of_text_is_found(detector, kind):
+    kind(sheet := kinds.Sheet(1))
+    assert kinds.judged(kind, sheet, detector.detect(sheet.image)) >= 0.8
 
 
 def test_words():
