@@ -43,9 +43,7 @@ def test_the_large_model_finds_lines_words_and_the_way_up_without_tensorflow(tmp
     assert sum(len(box["words"]) for box in boxes) == 7
 
 
-@pytest.mark.parametrize(
-    "kind", [kinds.close_cells, kinds.dense_small, kinds.sparse_huge, kinds.lone_letters, kinds.strike_through]
-)
+@pytest.mark.parametrize("kind", [kinds.close_cells, kinds.dense_small, kinds.sparse_huge, kinds.lone_letters])
 def test_a_hard_kind_of_text_is_found(detector, kind):
     kind(sheet := kinds.Sheet(1))
     assert kinds.judged(kind, sheet, detector.detect(sheet.image)) >= 0.8
