@@ -5,7 +5,6 @@
 scored. Flags after `--` go to `fcn-text train`.
 """
 
-import os
 import random
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from typing import Any
 from absl import app, flags
 
 from benchmarks import kinds, measure
-from fcn_text import Detector, images, manifest
+from fcn_text import Detector, images
 from fcn_text.data import public
 from fcn_text.data.formats import Labelled, read_folder, writers
 from fcn_text.data.labels import Shape, shapes_of
@@ -24,7 +23,7 @@ from fcn_text.data.synthetic.fonts import Fonts
 from fcn_text.data.synthetic.typeset import Style, typeset
 from fcn_text.evaluation import protocols, scores
 
-TASK = flags.DEFINE_string("task", "dark", "dark, red, a kind such as label_gap, or a folder of labelled lines")
+TASKS = flags.DEFINE_list("task", ["dark"], "each is dark, red, a kind such as label_gap, or a labelled folder")
 SCORED = flags.DEFINE_string("scored", None, "the labelled folder to score on; by default, others of the task's own")
 SPLIT = flags.DEFINE_enum("split", "test", ("test", "validation"), "where to measure what is kept; tune on validation")
 MOST = flags.DEFINE_integer("most", None, "score at most this many pictures of each set")
@@ -61,18 +60,18 @@ def _render(folder: Path, rule: str) -> list[Labelled]:
     return read_folder(folder).pictures
 
 
-def _lay_out(known: Path, new: Path) -> list[Labelled]:
+def _lay_out(task: str, known: Path, new: Path) -> list[Labelled]:
     """Fills `known` with the pictures to train on, and returns those to score."""
-    if TASK.value in _RULES:
-        _render(known, TASK.value)
-        return _render(new, TASK.value)
-    if kind := next((one for one in kinds.LATIN + kinds.CJK if one.__name__ == TASK.value), None):
+    if task in _RULES:
+        _render(known, task)
+        return _render(new, task)
+    if kind := next((one for one in kinds.LATIN + kinds.CJK if one.__name__ == task), None):
         for number in range(2 * _PICTURES):
             sheet = kinds.drawn(kind, 1000 + number)
             sheet.image.save(path := (known, new)[number % 2] / f"{number}.png")
             _label(path, sheet.labels)
         return read_folder(new).pictures
-    pictures = read_folder(Path(TASK.value)).pictures
+    pictures = read_folder(Path(task)).pictures
     random.Random(0).shuffle(pictures)
     for picture in pictures[:_PICTURES]:
         _label(picture.path.copy_into(known), picture.shapes)
@@ -86,27 +85,31 @@ def _f(model: str, pictures: list[Labelled], level: Any) -> float:
     return scores.total([protocols.match(picture.shapes, shapes_of(own), "iou") for picture, own in pairs]).f
 
 
+def _kept(model: str) -> list[float]:
+    """F on each of `_KEPT`."""
+    figures = []
+    for name in _KEPT:
+        root = measure.folder(name).parent.parent
+        folder = public.read_public(name, root, "test") if SPLIT.value == "test" else public.parts(name, root)[1]
+        figures.append(_f(model, folder.pictures, public.SETS[name].level))
+    return figures
+
+
 def main(arguments: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        known, new, tuned = (Path(OUTPUT.value or scratch, name) for name in ("known", "new", "tuned"))
-        for folder in (known, new):
-            folder.mkdir(parents=True, exist_ok=True)
-        sets = {TASK.value: (_lay_out(known, new), "line")}
-        for name in _KEPT:
-            root = measure.folder(name).parent.parent
-            kept = public.read_public(name, root, "test") if SPLIT.value == "test" else public.parts(name, root)[1]
-            sets[name] = kept.pictures, public.SETS[name].level
-        train = [sys.executable, "-m", "fcn_text", "train", f"--data={known}", "--level=line", "--steps=300"]
-        _, _, megabytes = measure.spawned(
-            [*train, f"--init={measure.MODEL.value}", f"--output={tuned}", *arguments[1:]]
-        )
-        measure.header("F (iou) on", "before", "after")
-        for name, (pictures, level) in sets.items():
-            levels = manifest.load(tuned).levels
-            after = _f(str(tuned), pictures, level) if level in levels else "gone"
-            measure.row(f"{name} {level}s", _f(measure.MODEL.value, pictures, level), after)
-        seconds = os.times().children_user + os.times().children_system
-        print(f"\ntraining took {seconds:.0f} processor seconds, and {megabytes:.0f} MB in its main process")
+    start = measure.MODEL.value
+    measure.header("taught", "its F before", "after", *(f"{name} {public.SETS[name].level}s" for name in _KEPT), "s")
+    measure.row("nothing", "", "", *_kept(start), "")
+    for task in TASKS.value:
+        with tempfile.TemporaryDirectory() as scratch:
+            root = Path(OUTPUT.value or scratch, Path(task).name)
+            known, new, tuned = (root / name for name in ("known", "new", "tuned"))
+            for folder in (known, new):
+                folder.mkdir(parents=True, exist_ok=True)
+            scored = _lay_out(task, known, new)
+            train = [sys.executable, "-m", "fcn_text", "train", f"--data={known}", "--level=line", "--steps=300"]
+            seconds = measure.spawned([*train, f"--init={start}", f"--output={tuned}", *arguments[1:]])[1]
+            before, after = (_f(model, scored, "line") for model in (start, str(tuned)))
+            measure.row(task, before, after, *_kept(str(tuned)), round(seconds))
 
 
 if __name__ == "__main__":

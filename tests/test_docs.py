@@ -1,6 +1,7 @@
 """The manual's Python snippets run as they are written."""
 
 import re
+import shlex
 import shutil
 
 import cv2
@@ -10,7 +11,12 @@ import pytest
 from tests import pictures
 from tests.machine import ROOT
 
-API, TESSERACT, VIDEO = re.findall(r"```python\n(.*?)```", (ROOT / "docs/detecting.md").read_text(), re.DOTALL)
+
+def snippets(page, language="python"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+API, READING, TESSERACT, VIDEO = snippets("docs/detecting.md")
 
 
 def printed(snippet, folder, monkeypatch, capsys):
@@ -21,8 +27,28 @@ def printed(snippet, folder, monkeypatch, capsys):
 
 def test_the_api_snippet(monkeypatch, capsys):
     *_, found, failed = printed(API, ROOT, monkeypatch, capsys).splitlines()
-    assert re.fullmatch(r"docs/demo.jpg 0 1\d", found)
+    assert re.fullmatch(r"0 docs/demo.jpg 0 1\d", found)
     assert failed == "absent.png: No such file or directory"
+
+
+def test_the_readmes_snippet(monkeypatch, capsys):
+    assert printed(*snippets("README.md"), ROOT, monkeypatch, capsys).startswith("[[[")
+
+
+def test_the_reading_snippet(monkeypatch, capsys):
+    assert "Central Station" in printed(READING, ROOT, monkeypatch, capsys)
+
+
+def test_the_redaction_snippet(monkeypatch, capsys):
+    assert printed(*snippets("docs/redaction.md"), ROOT, monkeypatch, capsys).startswith(".jpg ")
+
+
+def test_the_redaction_commands(tmp_path, monkeypatch, detect):
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    monkeypatch.chdir(tmp_path)
+    for line in snippets("docs/redaction.md", "sh")[0].splitlines():
+        detect(*shlex.split(line)[2:])
+    assert sorted(file.parent.name for file in tmp_path.glob("*/demo.jpg")) == ["docs", "prices", "redacted"]
 
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="tesseract is not installed")

@@ -11,7 +11,7 @@ from fcn_text import networks, resample
 from fcn_text.client.backends.tensorflow import runner
 from fcn_text.client.pipelines import PIPELINES
 from fcn_text.errors import UsageError
-from fcn_text.training import fit
+from fcn_text.training import averaging, fit
 from fcn_text.training.plan import Plan
 from fcn_text.training.sources import Sets
 from fcn_text.training.validation import Outcome, validate
@@ -71,6 +71,17 @@ class Monitor:
             self._take(model)
             self._space.record(before=self._validate(0))
         self._bar = tqdm(initial=done, total=self._recipe.steps, unit="step", disable=None)
+
+    def average(self, start: keras.Model) -> None:
+        """Averages the best weights with those that the run began from."""
+
+        def score() -> float:
+            return validate(self._plan.model, self._run, self._sets, _INTERIM_PICTURES).f
+
+        networks.load_weights(self._copy, self._space.best)
+        share = averaging.average(self._copy, start, score, self._space.score("before") or 0)
+        say(f"averaging with the starting weights: {share:.0%} of the change is kept")
+        networks.save_weights(self._copy, self._space.best)
 
     def after_step(self, model: keras.Model, step: int, losses: dict[str, float]) -> None:
         self._bar.update()
