@@ -76,10 +76,11 @@ class Monitor:
         """Averages the best weights with those that the run began from."""
 
         def score() -> float:
-            return validate(self._plan.model, self._run, self._sets, _INTERIM_PICTURES).f
+            # A higher threshold would make up for a smaller change on these pictures, and lose text on all others.
+            return validate(self._plan.model, self._run, self._sets, _INTERIM_PICTURES).unfitted
 
         networks.load_weights(self._copy, self._space.best)
-        share = averaging.average(self._copy, start, score, self._space.score("before") or 0)
+        share = averaging.average(self._copy, start, score)
         say(f"averaging with the starting weights: {share:.0%} of the change is kept")
         networks.save_weights(self._copy, self._space.best)
 

@@ -23,6 +23,7 @@ class Outcome:
     by_set: dict[str, float]
     thresholds: dict[str, float]
     pictures: list[Array]
+    unfitted: float  # F at the thresholds that the model has.
 
 
 def validate(model: Manifest, run: Run, sets: Sets, most: int | None = None, stay: bool = False) -> Outcome:
@@ -53,4 +54,6 @@ def validate(model: Manifest, run: Run, sets: Sets, most: int | None = None, sta
         for (folder, _), f in zip(sets, own, strict=True)
     }
     thresholds = {level: float(_THRESHOLDS[index]) for level, index in chosen.items()}
-    return Outcome(float(np.average(own, weights=weights)), by_set, thresholds, pictures)
+    usual = [abs(_THRESHOLDS - model.parameters["threshold"][level]).argmin() for level in levels]
+    unfitted = float(np.average(table[np.arange(len(sets)), usual], weights=weights))
+    return Outcome(float(np.average(own, weights=weights)), by_set, thresholds, pictures, unfitted)

@@ -16,5 +16,5 @@ def test_the_weights_go_back_as_far_as_the_gain_allows(needed, share):
     def score():
         return min((trained.get_weights()[0].item() - 2) / (needed - 2), 1)
 
-    assert average(trained, network(2), score, before=0) == share
+    assert average(trained, network(2), score) == share
     assert trained.get_weights()[0].item() == pytest.approx(2 + share)
