@@ -11,7 +11,7 @@ import numpy as np
 from absl import app, flags
 
 from benchmarks import measure
-from fcn_text import Detector, images, machine
+from fcn_text import Detector, geometry, images, machine
 from fcn_text.client import recognition
 from fcn_text.geometry import Array
 
@@ -56,9 +56,12 @@ def _against_peer(detector: Detector, examples: measure.Examples) -> None:
 def _after_redaction(detector: Detector, examples: measure.Examples) -> None:
     left: dict[str, list[str]] = {fill: [] for fill in ("black", "blur", "pixelate")}
     for pixels, labels in examples:
-        found, wanted = detector.replace(read=False).detect(pixels), bag(shape.text for shape in labels)
+        found = detector.replace(read=False).detect(pixels)
         for fill, words in left.items():
-            words += bag(detector.detect(images.encode(found.redact(fill), ".jpg")).texts or ()) & wanted
+            read = detector.detect(images.encode(found.redact(fill), ".jpg"))
+            # Only at a label's own place: the babble that is read in a dashed rule holds short words by chance.
+            for i, j in geometry.overlaps([shape.points for shape in labels], read.quads):
+                words += bag([labels[i].text]) & bag([read[j].text or ""])
     measure.header("fill", "labelled words read afterwards")
     for fill, words in left.items():
         measure.row(fill, f"{len(words)} {words}")
