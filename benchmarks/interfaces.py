@@ -72,7 +72,7 @@ def _features(inputs: dict[str, Path], server: str, scratch: Path) -> None:
                 if feature == "PDF":
                     Image.open(path).save(path := scratch / f"{path.stem}.pdf", resolution=200)
                 route = f"{url}/v1/{'redact' if redact else 'detect'}?{urllib.parse.urlencode(options)}"
-                ways = {
+                ways: dict[str, Callable[[], object]] = {
                     "Python": partial(_use, Detector(model, **options), path, redact),
                     "HTTP": partial(service.post, route, path.read_bytes()),
                     "gRPC": partial(_use, Detector(server=server, **options), path, redact),
