@@ -1,5 +1,3 @@
-import re
-
 import keras
 import numpy as np
 import onnxruntime
@@ -10,6 +8,7 @@ from fcn_text.cli.main import main
 from fcn_text.client.backends.tensorflow import TensorFlow
 from fcn_text.export import onnx, reference
 from tests.machine import ROOT
+from tests.test_docs import snippets
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +21,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_manuals_snippet_finds_what_keras_finds(folder, monkeypatch):
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serving.md").read_text(), re.DOTALL)
-    (snippet,) = (one for one in snippets if "onnxruntime" in one)
+    (snippet,) = (one for one in snippets("docs/serving.md") if "onnxruntime" in one)
     monkeypatch.chdir(folder)
     exec(snippet, names := {})
     model = manifest.load("fast")
