@@ -2,6 +2,7 @@
 
 import math
 import sys
+from pathlib import Path
 
 import keras
 import tensorflow as tf
@@ -72,8 +73,8 @@ class Monitor:
             self._space.record(before=self._validate(0))
         self._bar = tqdm(initial=done, total=self._recipe.steps, unit="step", disable=None)
 
-    def average(self, start: keras.Model) -> None:
-        """Averages the best weights with those that the run began from."""
+    def average(self, start: keras.Model) -> Path:
+        """Averages the best weights with those that the run began from, and returns the average's file."""
 
         def score() -> float:
             # A higher threshold would make up for a smaller change on these pictures, and lose text on all others.
@@ -82,7 +83,8 @@ class Monitor:
         networks.load_weights(self._copy, self._space.best)
         share = averaging.average(self._copy, start, score)
         say(f"averaging with the starting weights: {share:.0%} of the change is kept")
-        networks.save_weights(self._copy, self._space.best)
+        networks.save_weights(self._copy, self._space.averaged)  # A run that resumes needs the best ones as they were.
+        return self._space.averaged
 
     def after_step(self, model: keras.Model, step: int, losses: dict[str, float]) -> None:
         self._bar.update()

@@ -1,6 +1,7 @@
 """The end of a run: its best weights become a model folder, and are scored as users will run them."""
 
 import dataclasses
+from pathlib import Path
 
 import tensorflow as tf
 
@@ -27,7 +28,7 @@ def _runner(model: Manifest) -> Run:
     return runner({name: networks.load(model, name, networks.best_precision()) for name in model.networks})
 
 
-def publish(plan: Plan, space: Workspace, sets: Sets, crops: tf.data.Dataset, fonts: Fonts | None) -> None:
+def publish(plan: Plan, space: Workspace, weights: Path, sets: Sets, crops: tf.data.Dataset, fonts: Fonts | None) -> None:
     """Writes the weights, converts them, fits thresholds on the validation `sets`, and last of all `model.json`."""
     model = dataclasses.replace(plan.model, folder=space.output)
     for name, network in model.networks.items():
@@ -35,7 +36,7 @@ def publish(plan: Plan, space: Workspace, sets: Sets, crops: tf.data.Dataset, fo
             if name != plan.key:
                 content = plan.source(name).file(name, kind).read_bytes()
             elif kind == "weights":
-                content = space.best.read_bytes()
+                content = weights.read_bytes()
             else:
                 say("converting to int8")
                 count = _CALIBRATION_CROPS if plan.architecture.int8 == "calibrated" else 0

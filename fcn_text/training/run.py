@@ -88,9 +88,9 @@ def _fit(plan: Plan, sources: Sources, devices: Devices, space: Workspace | None
         if space and monitor:
             if not space.best.exists() or space.score("best") is None:
                 monitor.after_step(model, recipe.steps, {"loss": 0.0})
-            if plan.rehearsal and monitor.can_score:
-                monitor.average(model.teacher)
-            publish(plan, space, sources.validation if monitor.can_score else [], feed.crops(recipe.seed), fonts)
+            weights = monitor.average(model.teacher) if plan.rehearsal and monitor.can_score else space.best
+            validation = sources.validation if monitor.can_score else []
+            publish(plan, space, weights, validation, feed.crops(recipe.seed), fonts)
     return model
 
 

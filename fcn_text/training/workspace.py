@@ -28,6 +28,7 @@ class Workspace:
         self.output = Path(recipe.output)
         self.folder = self.output / "run"
         self.checkpoint, self.best = self.folder / "checkpoint.safetensors", self.folder / "best.safetensors"
+        self.averaged = self.folder / "averaged.safetensors"
         self.logs, self.cache = self.folder / "logs", self.folder / "cache"
         self.finished = (self.output / manifest.FILE).exists()
         self._file = self.folder / "run.json"
@@ -67,6 +68,6 @@ class Workspace:
 
     def tidy(self) -> None:
         """Leaves the recipe and the curves. The cache holds copies of the user's pictures."""
-        self.checkpoint.unlink(missing_ok=True)
-        self.best.unlink(missing_ok=True)
+        for file in (self.checkpoint, self.best, self.averaged):
+            file.unlink(missing_ok=True)
         shutil.rmtree(self.cache, ignore_errors=True)

@@ -120,6 +120,26 @@ def test_a_killed_run_resumes_with_its_optimiser_and_teacher(data, models, tmp_p
     assert cli(*run, f"--steps={done + 50}")[0] == 2
 
 
+def test_a_run_killed_after_averaging_resumes_from_the_trained_weights(models, tmp_path, cli, monkeypatch):
+    given = []
+
+    def halve(network, start, score):
+        given.append(network.get_weights())
+        network.set_weights([weights / 2 for weights in given[-1]])
+        return 0.5
+
+    def stop(*_):
+        raise Stopped
+
+    monkeypatch.setattr("fcn_text.training.averaging.average", halve)
+    monkeypatch.setattr("fcn_text.training.run.publish", stop)
+    folders = [f"--data={labelled(tmp_path / 'data', 2)}", f"--output={tmp_path}/out", f"--init={models['zhang']}"]
+    for _ in range(2):
+        with pytest.raises(Stopped):
+            cli("train", *folders, *QUICK, "--steps=1")
+    np.testing.assert_equal(*given)
+
+
 def test_a_checkpoint_of_the_first_release_resumes(tmp_path, cli, state_at_start, monkeypatch):
     """That release wrote `first_release` with these flags and --steps=1000, and was killed after step 20."""
     monkeypatch.chdir(tmp_path)
