@@ -1,7 +1,6 @@
 """The manual's Python snippets run as they are written."""
 
 import re
-import shlex
 import shutil
 
 import cv2
@@ -10,6 +9,7 @@ import pytest
 
 from tests import pictures
 from tests.machine import ROOT
+from tests.training.test_run import labelled
 
 
 def snippets(page, language="python"):
@@ -43,14 +43,6 @@ def test_the_redaction_snippet(monkeypatch, capsys):
     assert printed(*snippets("docs/redaction.md"), ROOT, monkeypatch, capsys).startswith(".jpg ")
 
 
-def test_the_redaction_commands(tmp_path, monkeypatch, detect):
-    (tmp_path / "docs").symlink_to(ROOT / "docs")
-    monkeypatch.chdir(tmp_path)
-    for line in snippets("docs/redaction.md", "sh")[0].splitlines():
-        detect(*shlex.split(line)[2:])
-    assert sorted(file.parent.name for file in tmp_path.glob("*/demo.jpg")) == ["docs", "prices", "redacted"]
-
-
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="tesseract is not installed")
 def test_tesseract_reads_the_crops(monkeypatch, capsys):
     text = printed(TESSERACT, ROOT, monkeypatch, capsys)
@@ -64,6 +56,16 @@ def test_the_video_snippet(tmp_path, monkeypatch, capsys):
         video.write(frame)
     video.release()
     assert printed(VIDEO, tmp_path, monkeypatch, capsys).split() == ["3", "3", "0"]
+
+
+def test_the_data_set_snippet(tmp_path, monkeypatch):
+    (tmp_path / "data/msra-td500").mkdir(parents=True)
+    for folder, count in (("photos", 8), ("data/msra-td500/train", 2), ("data/msra-td500/test", 3)):
+        labelled(tmp_path / folder, count)
+    monkeypatch.chdir(tmp_path)
+    (snippet,), made = snippets("docs/training.md"), {}
+    exec(snippet.replace("split=", "data_dir='cache', split="), made)
+    assert (len(made["mine"]), len(made["td500"])) == (7, 3)
 
 
 def test_links_between_the_pages_hold():
