@@ -9,6 +9,8 @@ Tensor = Any
 # Short text is weighted up in the targets. Without this to match, icons and dashes pass for characters.
 _FALSE_ALARM = 4
 _NEAR = 7  # Cells, across.
+_PEAK_REACH = (9, 49)  # Rows and columns of a strip, among which a line has at least one centroid.
+_WEAK = 0.3
 
 
 def _unpacked(target: Tensor, output: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -42,6 +44,15 @@ def kernel(target: Tensor, logits: Tensor) -> Tensor:
     away = 1 - ops.sign(ops.max_pool(truth, _NEAR, 1, "same"))
     weight *= 1 + _FALSE_ALARM * away * ops.stop_gradient(ops.sigmoid(output))
     return region(ops.concatenate([truth, weight], axis=-1), logits)
+
+
+def peaks(target: Tensor, logits: Tensor) -> Tensor:
+    """`kernel`, and weak labels: where there is truth without weight, the greatest logit nearby must reach it."""
+    truth, weight, output = _unpacked(target, logits)
+    weak = ops.sign(truth) * (1 - ops.sign(weight))
+    greatest = ops.max_pool(ops.max_pool(output, (_PEAK_REACH[0], 1), 1, "same"), (1, _PEAK_REACH[1]), 1, "same")
+    errors = ops.binary_crossentropy(truth, greatest, from_logits=True)
+    return kernel(target, logits) + _WEAK * ops.sum(weak * errors) / (ops.sum(weak) + 100)
 
 
 def distance(target: Tensor, output: Tensor) -> Tensor:

@@ -96,9 +96,9 @@ def _task(recipe: Recipe, architecture: networks.Architecture, parameters: dict[
     """The architecture's task, with the recipe's choices and the model's own scale and kernels."""
     task = TASKS[architecture.task] if recipe.deep_supervision else TASKS[architecture.task].without_sides()
     if recipe.targets == "plain":
-        if not task.plain_targets:
+        if not task.plain:
             raise UsageError(f"--targets=plain is for the papers' networks, not for {recipe.network}")
-        task = replace(task, targets=task.plain_targets)
+        task = replace(task, crop=task.plain[0], targets=task.plain[1])
     if recipe.loss == "summed":
         logits = [output for output in task.losses if output not in networks.REGRESSIONS]
         summed = {output: ("summed_cross_entropy", task.losses[output][1]) for output in logits}

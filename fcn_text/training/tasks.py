@@ -11,16 +11,17 @@ from fcn_text.client.pipelines import upright
 from fcn_text.data.labels import Scene
 from fcn_text.data.synthetic import augment
 from fcn_text.geometry import Array
-from fcn_text.training import crops, targets
+from fcn_text.training import crops, mining, targets
 
+Crop = Callable[[Scene, random.Random, int], Scene]
 Targets = Callable[[Scene], dict[str, Array]]
 
 
 @dataclass(frozen=True)
 class Task:
-    crop: Callable[[Scene, random.Random, int], Scene]
+    crop: Crop
     targets: Targets
-    plain_targets: Targets | None  # The papers' own ground truth.
+    plain: tuple[Crop, Targets] | None  # The papers' own crops and ground truth.
     side: int  # Of a crop, unless the recipe says.
     batch: int  # For each device, likewise.
     crops_a_scene: int  # Decoding or rendering costs more than cropping, so it is shared.
@@ -94,7 +95,7 @@ TASKS = {
     "blocks": Task(
         crops.square,
         targets.text_block,
-        targets.plain_block,
+        (crops.square, targets.plain_block),
         side=500,
         batch=2,
         crops_a_scene=2,
@@ -102,13 +103,13 @@ TASKS = {
         sides={f"side{stage}": 1 for stage in range(1, 6)},
     ),
     "centroids": Task(
-        crops.strip,
+        mining.strip,
         targets.centroid,
-        targets.centroid,
+        (crops.strip, targets.plain_centroid),
         side=256,
         batch=16,
         crops_a_scene=12,
-        losses={"centroid": ("region", 1.0)},
+        losses={"centroid": ("peaks", 1.0)},
         sides={},
         aspect=8,
         characters=True,

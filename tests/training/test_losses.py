@@ -26,3 +26,17 @@ def test_a_kernels_own_edge_is_no_false_alarm():
 
 def test_what_is_not_cared_about_stays_free():
     assert costs(25, weight=0) == [0, 0]
+
+
+def test_a_line_without_characters_needs_peaks_along_it_and_may_have_them_anywhere():
+    target = np.zeros((1, 32, 256, 2), np.float32)
+    target[..., 1] = 1
+    target[:, 8:24, :, 1], target[:, 15:17, :, 0] = 0, 1
+
+    def loss(columns):
+        logits = np.full((1, 32, 256, 1), -9, np.float32)
+        logits[:, 16, columns] = 9
+        return float(losses.peaks(target, logits))
+
+    assert loss(np.s_[5::30]) == pytest.approx(loss(np.s_[12::20]), abs=0.01)
+    assert loss(np.s_[:0]) > loss(np.s_[5:128:30]) + 0.5 > loss(np.s_[5::30]) + 1

@@ -6,14 +6,14 @@ import pytest
 
 from fcn_text import geometry
 from fcn_text.data.labels import Scene, Shape
-from fcn_text.training import crops, targets
+from fcn_text.training import crops, mining, targets
 from fcn_text.training.tasks import TASKS
 
 BLANK = np.zeros((128, 256, 3), np.uint8)
 LINE = Shape(geometry.box_quad(40, 40, 200, 80))
 
 
-@pytest.mark.parametrize("crop", [crops.square, crops.strip])
+@pytest.mark.parametrize("crop", [crops.square, crops.strip, mining.strip])
 @pytest.mark.parametrize("seed", range(15))
 def test_labels_move_with_their_pixels(crop, seed):
     quad = geometry.rectangles((900, 500), (500, 120), 0.3)
@@ -58,8 +58,36 @@ def test_a_users_corner_order_teaches_no_way_up():
 
 def test_a_centroid_is_fifteen_percent_of_its_characters_height():
     character = Shape(geometry.box_quad(40, 20, 100, 120))
-    truth = targets.centroid(Scene(BLANK, {"line": [], "character": [character]}))["centroid"][..., 0]
+    truth = targets.plain_centroid(Scene(BLANK, {"line": [], "character": [character]}))["centroid"][..., 0]
     assert cv2.boundingRect(np.uint8(truth)) == pytest.approx((55, 55, 30, 30), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("top", "bottom", "peak"),
+    [(2, 30, 1), (7.2, 24.8, 0.5), (-32, 64, 0), (11, 21, 0)],
+    ids=["fitting", "loose", "sliver", "twice too high"],
+)
+def test_centroids_fade_as_the_strip_fits_their_line_worse(top, bottom, peak):
+    line, character = (Shape(geometry.box_quad(40, top, right, bottom)) for right in (200, 60))
+    labelled = targets.centroid(Scene(BLANK[:32], {"line": [line], "character": [character]}))["centroid"]
+    assert labelled[16, 50] == pytest.approx([peak, 1], abs=0.1)
+    assert labelled[16, 150].tolist() == [0, 1]
+    weak = targets.centroid(Scene(BLANK[:32], {"line": [line]}))["centroid"]
+    assert weak[16, 150] == pytest.approx([peak, float(peak == 0)], abs=0.1)
+    assert weak[16, 230].tolist() == [0, 1]
+
+
+def test_mined_strips_run_along_what_only_looks_like_text():
+    """Rows of windows at 30 degrees, and no label: a strip cut at random would seldom lie along one."""
+    centres = (np.indices((40, 15)).reshape(2, -1).T * (22, 60) - (150, 450)) @ geometry.frame(0.52)
+    pixels = np.full((400, 400, 3), 220, np.uint8)
+    cv2.fillPoly(pixels, np.int32(geometry.rectangles(centres, (14, 18), 0.52)), (30, 30, 30))
+
+    def along_a_row(crop):
+        strips = [crop(Scene(pixels, {"line": []}), random.Random(seed), 256).pixels for seed in range(40)]
+        return sum((one[6:26, 64:192, 0] < 100).mean() > 0.5 for one in strips)
+
+    assert along_a_row(mining.strip) > 10 > 3 > along_a_row(crops.strip)
 
 
 def test_red_stays_red_unless_hues_may_change():
