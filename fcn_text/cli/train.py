@@ -42,6 +42,7 @@ def define(values: flags.FlagValues) -> None:
         "public_root", Recipe.public_root, "the folder that holds NAME/train for each public set", values
     )
     real("synthetic", "the share of synthetic text, beside the others' shares")
+    flags.DEFINE_multi_string("kind", [], "NAME:SHARE, another share for one of `synth`'s kinds of scene", values)
     flags.DEFINE_multi_string("fonts", [], "a folder of fonts for synthetic text; by default, the system's", values)
     flags.DEFINE_bool(
         "hues", Recipe.hues, "swap, grey and invert colours; for labels that do not depend on them", values

@@ -1,7 +1,7 @@
 """A record, or a seed alone, becomes a stack of crops with their targets. Worker processes run this."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from fcn_text.data import records, synthetic
@@ -23,6 +23,7 @@ class Maker:
     fonts: Fonts | None = None
     hues: bool = False  # Whether colours may be swapped, which they may not if the labels depend on them.
     infer_lines: bool = True  # Whether word labels teach lines too. If not, the teacher does.
+    kinds: dict[str, float] = field(default_factory=synthetic.KINDS.copy)  # The share of each kind of scene.
 
     def __call__(self, record: dict[str, Any] | None, seed: int, rendered: bool, labelled: bool) -> dict[str, Array]:
         """Crops of the record's picture, or of a scene `rendered` perhaps over it, as `Task.examples` gives them.
@@ -32,7 +33,7 @@ class Maker:
         rng = random.Random(seed)
         if rendered:
             assert self.fonts
-            kind = synthetic.choose_kind(rng)
+            kind = synthetic.choose_kind(rng, self.kinds)
             on_photo = kind in synthetic.ON_PHOTOS and rng.random() < _ON_PHOTO
             scene = synthetic.render(rng, self.fonts, kind, records.decode(record) if record and on_photo else None)
             made = self.task.examples(scene, rng, self.side, _AUGMENT_RENDERED, self.hues)

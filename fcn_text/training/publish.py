@@ -28,7 +28,9 @@ def _runner(model: Manifest) -> Run:
     return runner({name: networks.load(model, name, networks.best_precision()) for name in model.networks})
 
 
-def publish(plan: Plan, space: Workspace, weights: Path, sets: Sets, crops: tf.data.Dataset, fonts: Fonts | None) -> None:
+def publish(
+    plan: Plan, space: Workspace, weights: Path, sets: Sets, crops: tf.data.Dataset, fonts: Fonts | None
+) -> None:
     """Writes the weights, converts them, fits thresholds on the validation `sets`, and last of all `model.json`."""
     model = dataclasses.replace(plan.model, folder=space.output)
     for name, network in model.networks.items():

@@ -14,6 +14,7 @@ class Recipe:
     public: tuple[str, ...] = ()  # NAME or NAME:SHARE
     public_root: str = "data"
     synthetic: float = 0.0
+    kind: tuple[str, ...] = ()  # NAME:SHARE
     fonts: tuple[str, ...] = ()
     hues: bool = False
     reuse: int = 1

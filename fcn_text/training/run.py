@@ -75,7 +75,8 @@ def _fit(plan: Plan, sources: Sources, devices: Devices, space: Workspace | None
         if step % recipe.checkpoint_every == 0:
             model.reset_metrics()
 
-    maker = Maker(plan.task, plan.side, fonts, recipe.hues, infer_lines=not (plan.rehearsal and plan.has_level_maps))
+    infer_lines = not (plan.rehearsal and plan.has_level_maps)
+    maker = Maker(plan.task, plan.side, fonts, recipe.hues, infer_lines, sources.kinds)
     # Where the processor trains too, one worker keeps up with several cores.
     count = machine.cores() if devices.gpus else max(machine.cores() // 4, 1)
     with batches.Feed(mix, maker, count) as feed:

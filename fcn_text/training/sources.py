@@ -1,10 +1,11 @@
 """The labelled folders that a recipe names, read and checked, and parted into training and validation."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fcn_text import images
-from fcn_text.data import public
+from fcn_text.data import public, synthetic
 from fcn_text.data.formats import Folder, Labelled, read_folder
 from fcn_text.errors import LabelError, UsageError
 from fcn_text.manifest import LEVELS, suggestion
@@ -20,6 +21,7 @@ class Sources:
     unlabelled: Sets
     names: list[str]
     levels: list[str]
+    kinds: dict[str, float]  # Of synthetic scenes, each with its share.
 
     @property
     def knows_way_up(self) -> bool:
@@ -37,13 +39,14 @@ def _own(path: str, recipe: Recipe) -> Folder:
     return replace(folder, level=level)
 
 
-def _public(choice: str, recipe: Recipe) -> tuple[str, tuple[Folder, Folder], float]:
+def _with_share(flag: str, choice: str, known: Collection[str]) -> tuple[str, float]:
+    """Reads NAME:SHARE, or NAME for a share of 1."""
     name, _, share = choice.partition(":")
-    if name not in public.SETS:
-        raise UsageError(f"{name} is not one of {', '.join(public.SETS)}{suggestion(name, public.SETS)}")
+    if name not in known:
+        raise UsageError(f"{name} is not one of {', '.join(known)}{suggestion(name, known)}")
     if share and not (share.replace(".", "", 1).isdecimal() and float(share) > 0):
-        raise UsageError(f"--public={choice}: a share is a number above 0")
-    return name, public.parts(name, Path(recipe.public_root)), float(share or 1)
+        raise UsageError(f"--{flag}={choice}: a share is a number above 0")
+    return name, float(share or 1)
 
 
 def _unlabelled(recipe: Recipe, labelled: Sets) -> Sets:
@@ -62,6 +65,7 @@ def _unlabelled(recipe: Recipe, labelled: Sets) -> Sets:
 
 
 def gather(recipe: Recipe) -> Sources:
+    kinds = synthetic.KINDS | dict(_with_share("kind", choice, synthetic.KINDS) for choice in recipe.kind)
     own = [_own(path, recipe) for path in recipe.data]
     pictures = sum(len(folder.pictures) for folder in own)
     names, training, validation = [folder.path.resolve().name for folder in own], [], []
@@ -73,7 +77,8 @@ def gather(recipe: Recipe) -> Sources:
         training.append((folder, share))
     for choice in recipe.public:
         # A public set's validation part is never trained on, so that all models can be compared there.
-        name, (folder, held), share = _public(choice, recipe)
+        name, share = _with_share("public", choice, public.SETS)
+        folder, held = public.parts(name, Path(recipe.public_root))
         names.append(name)
         training.append((folder, share))
         validation.append((held, share))
@@ -90,4 +95,4 @@ def gather(recipe: Recipe) -> Sources:
         (folder, part * recipe.unlabelled_share * others) for folder, part in _unlabelled(recipe, training + validation)
     ]
     names += [folder.path.resolve().name for folder, _ in unlabelled]
-    return Sources(training, validation, unlabelled, names + ["synthetic"] * bool(recipe.synthetic), levels)
+    return Sources(training, validation, unlabelled, names + ["synthetic"] * bool(recipe.synthetic), levels, kinds)

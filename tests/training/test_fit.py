@@ -14,7 +14,7 @@ IMAGE = np.random.default_rng(0).integers(0, 256, (1, 64, 64, 3), np.uint8)
 
 def compiled(taught_by=None, precision="float32", **told):
     recipe = Recipe("out", synthetic=1, deep_supervision=False, **told)
-    made = plan.make(recipe, Sources([], [], [], [], ["line"]))
+    made = plan.make(recipe, Sources([], [], [], [], ["line"], {}))
     keras.utils.set_random_seed(0)
     return fit.compiled(networks.build(made.network.architecture, NARROW, precision), made, taught_by, precision)
 

@@ -1,4 +1,5 @@
 import dataclasses
+import random
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from absl import flags
 
 from fcn_text import UsageError, geometry, manifest
 from fcn_text.cli import train
-from fcn_text.data import public
+from fcn_text.data import public, synthetic
 from fcn_text.data.labels import Scene, Shape
 from fcn_text.training import plan, sources, targets
 from fcn_text.training.recipe import Recipe
@@ -47,6 +48,14 @@ def test_each_flag_file_makes_a_plan_and_only_the_published_ones_have_plain_targ
     assert (recipe.targets == "plain") == published
     assert (made.task.targets is targets.plain_block) == (published and made.key == "text-block")
     assert not made.rehearsal
+
+
+def test_a_kind_of_synthetic_scene_can_be_given_another_share():
+    kinds = sources.gather(Recipe("out", synthetic=1, kind=("seals:1000000",))).kinds
+    assert kinds == synthetic.KINDS | {"seals": 1e6}
+    assert {synthetic.choose_kind(random.Random(seed), kinds) for seed in range(20)} == {"seals"}
+    with pytest.raises(UsageError, match="did you mean seals"):
+        sources.gather(Recipe("out", synthetic=1, kind=("seal:2",)))
 
 
 def test_the_optimiser_does_not_choose_the_loss(root):
