@@ -131,6 +131,13 @@ def test_small_text_in_two_corners_gets_two_small_passes_and_each_line_one_box()
     assert sum(finer) < 1600 * 1200 / 4
 
 
+def test_specks_all_over_a_large_scan_get_small_passes():
+    specks = [(x, y, 14, 7) for x in range(300, 2400, 600) for y in range(300, 2400, 600)]
+    _, (first, *finer) = passes_over((2400, 2400), specks)
+    assert len(finer) >= len(specks)
+    assert sum(finer) < 2 * first
+
+
 def test_a_box_astride_better_ones_of_another_pass_falls():
     def seen(bounds, score):
         quads = np.stack([geometry.box_quad(*one) for one in bounds])

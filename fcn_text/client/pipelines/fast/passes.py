@@ -20,6 +20,7 @@ _COARSER = 0.3
 _MOST_ENLARGED = 16_000_000  # Pixels. Enlarging adds no detail, so it stops here, which bounds a huge page's cost.
 _MARGIN = 64  # The network learned with room around its text, so a tight crop is given this much.
 _CONTEXT = 12  # Cells around small text. With 5, F on street photos is 0.015 lower.
+_TINY_HEIGHT, _TINY_CONTEXT = 5, 4  # In the network's pixels, and in cells.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ def _pass(picture: Picture, window: Array, scale: float, run: Run, parameters: P
     return Pass(np.r_[origin, origin + extent], span, scale, block, maps["height"][..., 0], boxes)
 
 
+def _dilated(mask: Array, cells: int) -> Array:
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * cells + 1,) * 2, np.uint8))
+
+
 def _finer(last: Pass, parameters: Parameters) -> list[tuple[Array, float]]:
     """A window and a scale for each patch of text that is too small to outline."""
     likely = last.block > parameters.small_threshold
@@ -58,7 +63,9 @@ def _finer(last: Pass, parameters: Parameters) -> list[tuple[Array, float]]:
         return []
     # A patch takes in what is nearly as small and half as likely, so that its window seldom cuts a line.
     near = (last.block > parameters.small_threshold / 2) & (last.heights < math.log(_STEP * parameters.small_height))
-    patches = cv2.dilate(near.view(np.uint8), np.ones((2 * _CONTEXT + 1,) * 2, np.uint8))
+    # The tiniest text is enlarged most, and its context with it. Much of it is dust on a scan.
+    tiny = last.heights < math.log(_TINY_HEIGHT)
+    patches = _dilated(near & ~tiny, _CONTEXT) | _dilated(near & tiny, _TINY_CONTEXT)
     for _ in range(2):  # A patch becomes its bounding rectangle, and rectangles that meet become one.
         rectangles = [cv2.boundingRect(one) for one in cv2.findContours(patches, cv2.RETR_EXTERNAL, 2)[0]]
         rectangles = [(x, y, w, h) for x, y, w, h in rectangles if small[y : y + h, x : x + w].any()]
