@@ -35,7 +35,7 @@ def _candidates(scene: Scene, rng: random.Random) -> Array:
         return np.zeros((0, 4, 2))
     filled = np.zeros(size[::-1], np.uint8)
     for line in lines:
-        cv2.fillPoly(filled, [np.int32(line - start)], 255)
+        cv2.fillPoly(filled, [(line - start).astype(np.int32)], 255)
     # In a coarse map, as at detection's smallest scale, neighbouring lines run into one block.
     cells = np.ceil(size * min(rng.uniform(5, 24) / height, 1)).astype(int).tolist()
     salient = resample.resize(filled, *cells) / np.float32(255)

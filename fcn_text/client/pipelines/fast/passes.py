@@ -65,7 +65,7 @@ def _finer(last: Pass, parameters: Parameters) -> list[tuple[Array, float]]:
     near = (last.block > parameters.small_threshold / 2) & (last.heights < math.log(_STEP * parameters.small_height))
     # The tiniest text is enlarged most, and its context with it. Much of it is dust on a scan.
     tiny = last.heights < math.log(_TINY_HEIGHT)
-    patches = _dilated(near & ~tiny, _CONTEXT) | _dilated(near & tiny, _TINY_CONTEXT)
+    patches = cv2.bitwise_or(_dilated(near & ~tiny, _CONTEXT), _dilated(near & tiny, _TINY_CONTEXT))
     for _ in range(2):  # A patch becomes its bounding rectangle, and rectangles that meet become one.
         rectangles = [cv2.boundingRect(one) for one in cv2.findContours(patches, cv2.RETR_EXTERNAL, 2)[0]]
         rectangles = [(x, y, w, h) for x, y, w, h in rectangles if small[y : y + h, x : x + w].any()]
