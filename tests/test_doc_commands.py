@@ -74,7 +74,9 @@ def test_the_papers(run, tmp_path, models):
     assert len(list(tmp_path.glob("stages/**/*.*"))) > 10
 
 
-def test_from_a_folder_to_a_model(run):
+def test_from_a_folder_to_a_model(run, monkeypatch):
+    monkeypatch.setattr("fcn_text.training.publish._CALIBRATION_CROPS", 16)
+    monkeypatch.setattr("fcn_text.training.retention._SCENES", 2)
     label, train, use, _ = commands("docs/training.md")
     run(label)
     run(f"{train} --steps=1 --batch=2 --crop=64")
