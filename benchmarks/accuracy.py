@@ -17,7 +17,6 @@ _TESTED = [name for name in public.SETS if name != "mtwi"]
 SETS = flags.DEFINE_list("sets", [*_TESTED, "turned"], "public sets; turned is MSRA-TD500 at random angles")
 SPLIT = flags.DEFINE_enum("split", "test", ["test", "validation"], "choose on validation alone")
 ONNX = flags.DEFINE_bool("onnx", False, "run the model's ONNX export in ONNX Runtime")
-_RESAMPLES = 200
 
 
 def _turned(pixels: Array, labels: list[Shape], angle: float) -> tuple[Array, list[Shape]]:
@@ -59,10 +58,9 @@ def main(_: list[str]) -> None:
         examples, protocol = _examples(name), measure.PROTOCOLS.get(name, "iou")
         level = public.SETS[name].level if name in public.SETS else "line"
         results = _detected(examples, "word" if level == "word" else "line")
-        matches, rng = measure.matches(examples, map(shapes_of, results), protocol), random.Random(0)
+        matches = measure.matches(examples, map(shapes_of, results), protocol)
         score = scores.total(matches)
-        deviation = np.std([scores.total(rng.choices(matches, k=len(matches))).f for _ in range(_RESAMPLES)])
-        figures = score.precision, score.recall, score.f, deviation
+        figures = score.precision, score.recall, score.f, measure.deviation(matches)
         measure.row(name, level, protocol, *figures, _right_way_up(examples, results))
 
 

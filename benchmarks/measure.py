@@ -1,6 +1,8 @@
 """What the benchmarks share: the data folder, scoring, timing and tables."""
 
 import os
+import random
+import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +22,7 @@ MODEL = flags.DEFINE_string("model", "fast", "a preset or a model folder")
 
 Examples = list[tuple[Array, list[Shape]]]
 PROTOCOLS = {"icdar2013": "deteval"}  # The others' is iou.
+_RESAMPLES = 200
 
 
 def folder(name: str, split: str = "test") -> Path:
@@ -43,6 +46,12 @@ def matches(examples: Examples, found: Iterable[list[Shape]], protocol: str = "i
 
 def score(examples: Examples, found: Iterable[list[Shape]]) -> scores.Score:
     return scores.total(matches(examples, found))
+
+
+def deviation(found: list[protocols.Match]) -> float:
+    """The standard deviation of F when the pictures are resampled."""
+    rng = random.Random(0)
+    return statistics.pstdev(scores.total(rng.choices(found, k=len(found))).f for _ in range(_RESAMPLES))
 
 
 def timed(work: Callable[[Any], Any], inputs: Sequence[Any]) -> tuple[list[Any], float]:

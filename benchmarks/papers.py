@@ -1,11 +1,13 @@
-"""Experiments on `zhang`: the centroid filter, Figure 12's sweep, and our post-processing on the author's maps."""
+"""`zhang`'s figures and experiments, and the fit of our addition to it."""
 
-import time
+import itertools
 import zipfile
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
 from absl import app, flags
 
@@ -22,113 +24,114 @@ from fcn_text.data.labels import Shape, shapes_of
 from fcn_text.evaluation import protocols, scores
 from fcn_text.geometry import Array
 
+Change = dict[str, Any]  # New values for some parameters.
+PROTOCOLS = {"msra-td500": "td500", "icdar2015": "iou", "icdar2013": "deteval"}
+SWEEP: list[Change] = [{}, *({"t1": t1} for t1 in (0.001, 0.01, 0.02)), *({"t2": t2} for t2 in (2.0, 5.0))]
+BARE = {"core_threshold": 1, "least_salience": 0}  # Section 3 alone.
+GRID = [{"core_threshold": a, "least_salience": b} for a, b in itertools.product((1, 0.5), (0, 0.5, 0.6, 0.7))]
+_FITTED_ON = 50  # About this many validation pictures of a set, at most.
+
+PARTS = flags.DEFINE_list("parts", ["figures", "filter", "sweep"], "tables from our own maps; or fit, on validation")
+SETS = flags.DEFINE_list("sets", list(PROTOCOLS), "the test sets of the figures and of the author's maps")
+MAPS = flags.DEFINE_string("maps", "runs/salient-maps", "where this model's maps are kept between tables and runs")
 AUTHOR_MAPS = flags.DEFINE_string("author_maps", None, "a folder with a SET.zip of the author's maps for each set")
-COUNT = flags.DEFINE_integer("count", None, "how many pictures of each set; by default, all")
+EVERY = flags.DEFINE_integer("every", 1, "take one picture in this many")
 flags.set_default(measure.MODEL, "zhang")
 
-PROTOCOLS = {"msra-td500": "td500", "icdar2015": "iou", "icdar2013": "deteval"}
-SWEEP = [{}, *({"t1": t1} for t1 in (0.001, 0.01, 0.02)), *({"t2": t2} for t2 in (2.0, 5.0))]
+Mapper = Callable[[str, Labelled], list[Array]]  # A set's name and one of its pictures, to its salient maps.
 
 
-@dataclass(frozen=True)
-class Mapped:
-    labelled: Labelled
-    maps: list[Array]
-
-
-class Clock:
-    """A backend that counts its own seconds."""
-
-    def __init__(self, run: Run) -> None:
-        self._run, self.seconds = run, 0.0
-
-    def __call__(self, network: str, batch: Array) -> Maps:
-        start = time.perf_counter()
-        maps = self._run(network, batch)
-        self.seconds += time.perf_counter() - start
-        return maps
-
-
-def _test_set(name: str) -> list[Labelled]:
-    return public.read_public(name, Path(measure.DATA.value), measure.folder(name).name).pictures[: COUNT.value]
-
-
-def _bare(parameters: Parameters) -> Parameters:
-    """Section 3 with none of our additions: no cores, and the same chance for every line."""
-    return replace(
-        parameters,
-        core_threshold=1,
-        least_salience=0,
-        evidence=dict.fromkeys(parameters.evidence, 0),
-        threshold=dict.fromkeys(manifest.LEVELS, 0),
+def _own_maps(run: Run, parameters: Parameters, name: str, labelled: Labelled) -> list[Array]:
+    file = Path(
+        MAPS.value, Path(measure.MODEL.value).name, name, labelled.path.parent.name, f"{labelled.path.stem}.npz"
     )
+    if not file.exists():
+        picture = images.read(labelled.path)
+        maps = [blocks.salient_map(picture, run, side, Request("line")) for side in parameters.scales]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(unfinished := file.with_suffix(".part.npz"), *maps)
+        unfinished.replace(file)
+    with np.load(file) as stored:
+        return list(stored.values())
+
+
+def _author_maps(name: str, labelled: Labelled) -> list[Array]:
+    with zipfile.ZipFile(Path(AUTHOR_MAPS.value or "", f"{name}.zip")) as archive:
+        files = [archive.read(f"multiscale/{labelled.path.stem}_{number}.jpg") for number in (1, 2, 3)]
+    return [images.read(file).pixels()[..., 0] / np.float32(255) for file in files]
+
+
+def _mapped(
+    name: str, mapper: Mapper, split: str = "test"
+) -> Iterator[tuple[images.Picture, list[Array], list[Shape]]]:
+    folder = public.read_public(name, Path(measure.DATA.value), measure.folder(name, split).name)
+    pictures = folder.pictures if split == "test" else public.hold_out(folder)[1].pictures
+    for labelled in pictures[:: EVERY.value if split == "test" else max(len(pictures) // _FITTED_ON, 1)]:
+        yield images.read(labelled.path), mapper(name, labelled), labelled.shapes
 
 
 def _unfiltered(_: str, batch: Array) -> Maps:
     """In place of the centroid network: every candidate holds a straight row of sure centroids."""
-    chances = np.zeros((*batch.shape[:3], 1), np.float32)
-    chances[:, batch.shape[1] // 2, 4::16] = 1
-    return {"centroid": chances}
+    probabilities = np.zeros((*batch.shape[:3], 1), np.float32)
+    probabilities[:, batch.shape[1] // 2, 4::16] = 1
+    return {"centroid": probabilities}
 
 
-def _row(title: str, name: str, mapped: list[Mapped], run: Run, parameters: Parameters) -> None:
-    level, matches = public.SETS[name].level, []
-    for one in mapped:
-        picture = images.read(one.labelled.path)
-        candidates = zhang.from_maps(picture, one.maps, run, parameters, Request(level))
-        found = Detections(picture, candidates, parameters.threshold[level])
-        matches.append(protocols.match(one.labelled.shapes, shapes_of(found), PROTOCOLS[name]))
-    score = scores.total(matches)
-    measure.row(title, score.precision, score.recall, score.f)
+def _remembering(run: Run) -> Run:
+    """Runs each strip once, however many variants of the pipeline ask for it."""
+    known: dict[bytes, Array] = {}
+
+    def remembering(network: str, batch: Array) -> Maps:
+        if new := {strip.tobytes(): strip for strip in batch if strip.tobytes() not in known}:
+            known.update(zip(new, run(network, np.stack(list(new.values())))["centroid"], strict=True))
+        return {"centroid": np.stack([known[strip.tobytes()] for strip in batch])}
+
+    return remembering
 
 
-def centroid_filter(run: Run, parameters: Parameters) -> list[Mapped]:
-    """Times the whole pipeline on the way, and returns the maps."""
-    clock, start, mapped = Clock(run), time.perf_counter(), []
-    for labelled in _test_set("msra-td500"):
-        picture = images.read(labelled.path)
-        mapped.append(
-            Mapped(labelled, [blocks.salient_map(picture, clock, side, Request("line")) for side in parameters.scales])
-        )
-    measure.header("MSRA-TD500 (td500)", "precision", "recall", "F")
-    _row("as shipped", "msra-td500", mapped, clock, parameters)
-    seconds = time.perf_counter() - start
-    _row("as shipped, without the centroid filter", "msra-td500", mapped, _unfiltered, parameters)
-    _row("section 3 alone", "msra-td500", mapped, run, _bare(parameters))
-    _row("section 3 alone, without the centroid filter", "msra-td500", mapped, _unfiltered, _bare(parameters))
-    measure.header("seconds a picture, as shipped", "outside the networks")
-    measure.row(seconds / len(mapped), (seconds - clock.seconds) / len(mapped))
-    return mapped
+def table(
+    title: str,
+    names: list[str],
+    changes: list[Change],
+    mapper: Mapper,
+    run: Run,
+    usual: Parameters,
+    split: str = "test",
+) -> None:
+    """A row for each set and each change of the parameters."""
+    measure.header(title, "change", "precision", "recall", "F", "deviation")
+    for name in names:
+        level = public.SETS[name].level
+        matches: list[list[protocols.Match]] = [[] for _ in changes]
+        for picture, maps, labels in _mapped(name, mapper, split):
+            once = _remembering(run)
+            for own, change in zip(matches, changes, strict=True):
+                candidates = zhang.from_maps(picture, maps, once, replace(usual, **change), Request(level))
+                found = Detections(picture, candidates, usual.threshold[level])
+                own.append(protocols.match(labels, shapes_of(found), PROTOCOLS[name]))
+        for own, change in zip(matches, changes, strict=True):
+            score = scores.total(own)
+            figures = score.precision, score.recall, score.f, measure.deviation(own)
+            measure.row(f"{name} ({PROTOCOLS[name]})", _described(change), *figures)
 
 
-def sweep(mapped: list[Mapped], parameters: Parameters) -> None:
+def _described(change: Change) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in change.items()) or "none"
+
+
+def sweep(mapper: Mapper, parameters: Parameters) -> None:
     matches: list[list[protocols.Match]] = [[] for _ in SWEEP]
-    for one in mapped:
-        picture = images.read(one.labelled.path)
-        grey = cv2.cvtColor(zhang.detail(picture, one.maps), cv2.COLOR_RGB2GRAY)
-        step = np.array([picture.width, picture.height]) / grey.shape[::-1]
+    for picture, maps, labels in _mapped("msra-td500", mapper):
+        pixels = zhang.detail(picture, maps)
+        step = np.array([picture.width, picture.height]) / pixels.shape[1::-1]
         for own, change in zip(matches, SWEEP, strict=True):
-            changed = replace(parameters, **change)  # type: ignore[arg-type]
-            quads = [zhang.line_candidates(grey, salient, changed, Request("line"), step) for salient in one.maps]
-            own.append(
-                protocols.match(one.labelled.shapes, [Shape(quad) for quad in np.concatenate(quads) * step], "td500")
-            )
+            changed = replace(parameters, **change)
+            quads = zhang.pooled_candidates(pixels, step, maps, changed, Request("line")) * step
+            own.append(protocols.match(labels, [Shape(quad) for quad in quads], "td500"))
     measure.header("change", "recall (td500)", "candidates a picture")
     for own, change in zip(matches, SWEEP, strict=True):
         score = scores.total(own)
-        title = ", ".join(f"{name} = {value}" for name, value in change.items()) or "none"
-        measure.row(title, score.recall, round(score.detections / score.images))
-
-
-def authors_maps(folder: Path, run: Run, parameters: Parameters) -> None:
-    def read(archive: zipfile.ZipFile, labelled: Labelled) -> Mapped:
-        files = (archive.read(f"multiscale/{labelled.path.stem}_{number}.jpg") for number in (1, 2, 3))
-        return Mapped(labelled, [images.read(file).pixels()[..., 0] / np.float32(255) for file in files])
-
-    measure.header("on the author's maps", "precision", "recall", "F")
-    for name, protocol in PROTOCOLS.items():
-        with zipfile.ZipFile(folder / f"{name}.zip") as archive:
-            _row(f"{name} ({protocol})", name, [read(archive, one) for one in _test_set(name)], run, parameters)
+        measure.row(_described(change), score.recall, round(score.detections / score.images))
 
 
 def main(_: list[str]) -> None:
@@ -137,9 +140,17 @@ def main(_: list[str]) -> None:
 
     model = manifest.load(measure.MODEL.value)
     run, parameters = TensorFlow(model, machine.cores()).run, pipelines.configure(model)[1]
-    sweep(centroid_filter(run, parameters), parameters)
+    ours = partial(_own_maps, run, parameters)
+    if "fit" in PARTS.value:
+        table("validation", SETS.value, GRID, ours, run, parameters, "train")
+    if "figures" in PARTS.value:
+        table("test", SETS.value, [{}, BARE], ours, run, parameters)
+    if "filter" in PARTS.value:
+        table("without the centroid filter", ["msra-td500"], [{}, BARE], ours, _unfiltered, parameters)
+    if "sweep" in PARTS.value:
+        sweep(ours, parameters)
     if AUTHOR_MAPS.value:
-        authors_maps(Path(AUTHOR_MAPS.value), run, parameters)
+        table("on the author's maps", SETS.value, [{}, BARE], _author_maps, run, parameters)
 
 
 if __name__ == "__main__":

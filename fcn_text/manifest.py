@@ -53,7 +53,13 @@ class Manifest:
 
 
 def _migrate_format_1(fields: dict[str, Any]) -> None:
-    """Format 1's `fast` pipeline had a search with more parameters."""
+    """Format 1's `fast` had a search with more parameters, and its `zhang` a fitted score in place of eq. 6's mean."""
+    if fields["pipeline"] == "zhang":
+        for name in ("least_salience", "evidence", "chance_power"):
+            fields["parameters"].pop(name, None)
+        fields["parameters"]["threshold"] = dict.fromkeys(LEVELS, fields["parameters"].pop("least_mean", 0.6))
+        # Its centroid network saw no false candidates, whose many faint peaks must now count against their mean.
+        fields["parameters"]["centroid_threshold"] = 0.02
     if fields["pipeline"] == "fast":
         for name in (
             "tall_kernel_threshold height_trust bend plain_power large_area small_cells still_small trusted_height "

@@ -1,6 +1,7 @@
 import json
 import os
 
+import filelock
 import numpy as np
 import pytest
 
@@ -67,8 +68,8 @@ def _ink_finder(name, folder):
 def models(tmp_path_factory):
     """A model for each pipeline: the shipped `fast`, and small stand-ins for the papers' networks."""
     found = {"fast": "fast"}
-    lenient = {"scales": [320, 480], "mean_angle": 1, "angle_deviation": 1, "least_mean": 0.1}
-    lenient |= {"least_salience": 0.1, "threshold": {"line": 0, "word": 0}}
+    lenient = {"scales": [320, 480], "mean_angle": 1, "angle_deviation": 1}
+    lenient |= {"threshold": {"line": 0, "word": 0}}
     for pipeline, names, parameters in (
         ("zhang", ("text-block", "centroid"), lenient),
         ("supervised", ("text-block",), {}),
@@ -81,8 +82,11 @@ def models(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def exports(models, tmp_path_factory):
-    """Each model's base folder, holding version 1 as a SavedModel."""
-    root = tmp_path_factory.mktemp("exports")
-    for name, model in models.items():
-        assert main(["export", f"--model={model}", f"--output={root / name}"]) == 0
-    return {name: root / name for name in models}
+    """Each model's base folder, holding version 1 as a SavedModel. Parallel workers share them."""
+    own = tmp_path_factory.getbasetemp()
+    root = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    with filelock.FileLock(root / "exports.lock"):
+        for name, model in models.items():
+            if not (root / "exports" / name / "1").exists():
+                assert main(["export", f"--model={model}", f"--output={root / 'exports' / name}"]) == 0
+    return {name: root / "exports" / name for name in models}

@@ -60,7 +60,7 @@ def test_redacting(run, tmp_path):
 
 
 def test_rendering_and_scoring(run, tmp_path):
-    run(quoted("docs/training.md", "fcn-text synth"))
+    run(f"{quoted('docs/training.md', 'fcn-text synth')} --count=4")
     *_, scored = map(run, commands("docs/labels.md"))
     assert json.loads(scored)["f"] > 0.5
     assert (tmp_path / "report/index.html").exists()

@@ -59,5 +59,16 @@ def test_a_model_folder_of_the_first_release_finds_text_exports_and_keeps_its_ow
     assert cli("export", f"--model={folder}", "--format=onnx", f"--output={tmp_path}")[0] == 0
 
 
+def test_a_zhang_folder_of_the_first_release_is_scored_by_its_own_least_mean(tmp_path):
+    """The manifest is that release's. The networks' files have not changed in form."""
+    folder = shutil.copytree(manifest.SHIPPED / "zhang", tmp_path / "zhang")
+    stored = json.loads((ROOT / "tests/first_release/zhang.json").read_text())
+    stored["parameters"] |= {"least_mean": 0.3, "scales": [192]}
+    (folder / "model.json").write_text(json.dumps(stored))
+    assert manifest.load(folder).parameters["threshold"] == {"line": 0.3, "word": 0.3}
+    image, quads = pictures.written((192, 160), [(20, 20, "harbour", 24), (40, 100, "market", 26)])
+    assert pictures.f_score(Detector(folder).detect(image), quads) == 1
+
+
 def test_the_shipped_weights_fit_in_a_wheel():
     assert sum(file.stat().st_size for file in manifest.SHIPPED.glob("*/*")) < 90e6

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from fcn_text import geometry, resample
-from fcn_text.client.pipelines import zhang
-from fcn_text.client.pipelines.base import Request
+from fcn_text.client.pipelines.zhang import candidates
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.data.labels import Scene
 from fcn_text.geometry import Array
@@ -40,7 +39,8 @@ def _candidates(scene: Scene, rng: random.Random) -> Array:
     cells = np.ceil(size * min(rng.uniform(5, 24) / height, 1)).astype(int).tolist()
     salient = resample.resize(filled, *cells) / np.float32(255)
     grey = cv2.cvtColor(scene.pixels[start[1] : end[1], start[0] : end[0]], cv2.COLOR_RGB2GRAY)
-    return np.asarray(zhang.line_candidates(grey, salient, Parameters(), Request("line"), np.ones(2)) + start)
+    blocks = candidates.text_blocks(grey, candidates.block_mask(salient, Parameters()), Parameters())
+    return np.reshape([quad + start for block in blocks for quad in block.candidates], (-1, 4, 2))
 
 
 def strip(scene: Scene, rng: random.Random, side: int) -> Scene:

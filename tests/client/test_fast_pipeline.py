@@ -9,6 +9,7 @@ import pytest
 from fcn_text import detect_with, geometry
 from fcn_text.client.pipelines import base
 from fcn_text.client.pipelines.fast import passes, suppression
+from fcn_text.client.pipelines.fast.covers import covers
 from fcn_text.client.pipelines.fast.kernels import Boxes
 from fcn_text.client.pipelines.fast.parameters import Parameters
 from fcn_text.client.pipelines.fast.passes import Pass
@@ -138,12 +139,33 @@ def test_specks_all_over_a_large_scan_get_small_passes():
     assert sum(finer) < 2 * first
 
 
-def test_a_box_astride_better_ones_of_another_pass_falls():
-    def seen(bounds, score):
-        quads = np.stack([geometry.box_quad(*one) for one in bounds])
-        boxes = Boxes(quads, np.zeros((len(quads), 0, 2)), np.full(len(quads), score), np.full(len(quads), 20.0))
-        return Pass(np.array([0, 0, 400, 400]), None, 1, None, None, {"line": boxes})
+def seen(bounds, score, scale=1):
+    """A pass over a whole picture that found these boxes, 20 pixels high."""
+    quads = np.stack([geometry.box_quad(*one) for one in bounds])
+    boxes = Boxes(quads, np.zeros((len(quads), 0, 2)), np.full(len(quads), score), np.full(len(quads), 20.0))
+    return Pass(np.array([0, 0, 400, 400]), None, scale, None, None, {"line": boxes})
 
+
+@pytest.mark.parametrize("scale", [0.25, 20])
+def test_a_surer_box_that_was_seen_too_small_or_too_large_falls(scale):
+    line = [(50, 100, 250, 120)]
+    assert suppression.merged([seen(line, 0.95, scale), seen(line, 0.8)], "line", Parameters()).scores.tolist() == [0.8]
+
+
+def test_a_fallen_box_suppresses_no_other():
+    found = [seen([(left, 100, left + 100, 120)], score) for left, score in ((50, 0.9), (100, 0.8), (150, 0.7))]
+    assert suppression.merged(found, "line", Parameters()).scores.tolist() == [0.9, 0.7]
+
+
+def test_faint_text_is_covered_with_its_neighbours_only_if_it_is_low():
+    block, heights = np.zeros((2, 9, 20))
+    block[4, [4, 15]], heights[4, [4, 15]] = 1.5 * Parameters.cover_threshold, np.log([10, 60])
+    whole = np.array([0, 0, 80, 36])
+    (cover,) = covers([Pass(whole, whole, 1, block, heights, {})], Parameters())
+    assert cover.mask[3:6, 3:6].sum() == cover.mask.sum() == 9
+
+
+def test_a_box_astride_better_ones_of_another_pass_falls():
     coarse, fine = seen([(50, 113, 250, 137)], 0.8), seen([(50, 100, 250, 120), (50, 130, 250, 150)], 0.9)
     assert suppression.merged([coarse, fine], "line", Parameters()).scores.tolist() == [0.9, 0.9]
 

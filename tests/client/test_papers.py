@@ -1,5 +1,6 @@
 """Each stage of the papers' post-processing, on drawn input with a known answer."""
 
+import itertools
 import math
 import tracemalloc
 
@@ -8,8 +9,8 @@ import numpy as np
 import pytest
 
 from fcn_text import Detector, detect_with, geometry
-from fcn_text.client.pipelines import blocks
-from fcn_text.client.pipelines.zhang import candidates, centroids, components, evidence, orientation, words
+from fcn_text.client.pipelines import blanks, blocks
+from fcn_text.client.pipelines.zhang import candidates, centroids, components, orientation
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.manifest import Manifest
 from tests import pictures
@@ -62,6 +63,14 @@ def test_components_obey_t1_and_t2(inverted):
     np.testing.assert_allclose(np.sort(found.mean(1)[:, 0]), row(0, count=5).mean(1)[:, 0], atol=3)
 
 
+def test_the_nested_regions_of_a_character_count_once():
+    grey = np.full((60, 240), 255, np.uint8)
+    for x, (inset, shade) in itertools.product((10, 90, 170), enumerate((180, 90, 0))):
+        grey[10 + inset : 50 - inset, x + inset : x + 40 - inset] = shade
+    found, each = (components.components(grey, np.ones_like(grey), Parameters(nesting=one)) for one in (0.7, 1))
+    assert len(found) == 3 < len(each)
+
+
 @pytest.mark.parametrize("degrees", ANGLES)
 def test_projection_finds_the_angle_of_two_lines(degrees):
     beside = 250 + 40 * geometry.turn(geometry.unit(math.radians(degrees)))
@@ -112,21 +121,26 @@ def test_extreme_points_count_a_plateau_once():
     ],
 )
 def test_centroids_must_be_several_level_and_straight(points, verdict):
-    assert centroids.is_line(np.array(points, float), np.full(len(points), 0.61), PAPER) == verdict
-    assert not centroids.is_line(np.array(points, float), np.full(len(points), 0.59), PAPER)
+    assert centroids.is_row(np.array(points, float), PAPER) == verdict
 
 
-@pytest.mark.parametrize("degrees", ANGLES)
-def test_the_box_that_fits_its_block_has_the_best_chance(degrees):
-    def box(length, height):
-        return geometry.rectangles((250, 250), (length, height), math.radians(degrees))
+def scored(*rows):
+    """A centroid network that gives each strip in turn a level row of peaks with these scores."""
 
-    salient = 1 - inked([box(272, 32)])[..., 0] / np.float32(255)
-    quads = np.stack([box(272, 32), box(272, 64), box(272, 16), box(136, 32)])
-    salience = evidence.salience(quads, [cv2.resize(salient, (250, 250)), salient], (500, 500))
-    np.testing.assert_allclose(salience, [[1, 0, 0], [0.5, 0, 0], [1, 1, 0], [1, 0, 1]], atol=0.11)
-    fitting, *others = (evidence.chance(one, np.array([[9, 16], [30, 16]]), np.ones(2), PAPER) for one in salience)
-    assert fitting > 0.95 > 0.8 > max(others)
+    def run(_, batch):
+        maps = np.zeros((*batch.shape[:3], 1), np.float32)
+        for one, scores in zip(maps, rows, strict=True):
+            one[16, 8 : 8 + 16 * len(scores) : 16, 0] = scores
+        return {"centroid": maps}
+
+    return run
+
+
+@pytest.mark.parametrize(("longer", "winner"), [([0.61] * 4, 1), ([0.59] * 4, 0), ([0.9, 0.9, 0.15, 0.15], 0)])
+def test_the_greater_sum_wins_unless_its_mean_falls_short(longer, winner):
+    quads = np.stack([geometry.box_quad(0, 0, 100, 32), geometry.box_quad(0, 0, 120, 32)])
+    (line,) = centroids.lines(inked([]), quads, scored([0.9, 0.9], longer), PAPER, 0.6)
+    assert line.quad.tolist() == quads[winner].tolist()
 
 
 def test_suppression_keeps_the_greater_sum():
@@ -139,15 +153,38 @@ def test_a_line_is_parted_at_its_blanks(inverted):
     characters = np.concatenate([row(0, 4, (130, 250), pitch=28), row(0, 3, (260, 250), pitch=28)])
     pixels, along = inked(characters), (characters[..., 0].mean(1) - 60) / 260
     line = geometry.box_quad(60, 234, 320, 266)
-    parts = words.partition(255 - pixels if inverted else pixels, line, along, PAPER.blank)
+    parts = blanks.partition(255 - pixels if inverted else pixels, line, PAPER.blank, along)
     np.testing.assert_allclose(geometry.bounds(parts)[:, ::2], [[74, 187], [218, 303]], atol=1.5)
-    assert len(words.partition(pixels, line, along[:4], PAPER.blank)) == 1  # Ink without centroids is no word.
+    assert len(blanks.partition(pixels, line, PAPER.blank, along[:4])) == 1  # Ink without centroids is no word.
+
+
+@pytest.mark.parametrize("pipeline", ["zhang", "supervised"])
+def test_a_block_of_two_words_is_one_line_or_two_words(pipeline):
+    def one_block(network, batch):
+        if network == "centroid":
+            return perfect(network, batch)
+        line = 1 - inked([geometry.box_quad(72, 234, 305, 266)])[..., 0] / np.float32(255)
+        return {"block": cv2.resize(line, batch.shape[1:3])[None, ..., None]}
+
+    picture = inked(np.concatenate([row(0, 4, (130, 250), pitch=28), row(0, 3, (260, 250), pitch=28)]))
+    stored = model(pipeline, scales=[512])
+    assert len(detect_with(one_block, stored, picture)) == 1
+    found = detect_with(one_block, stored, picture, level="word")
+    np.testing.assert_allclose(geometry.bounds(found.quads)[:, ::2], [[74, 187], [218, 303]], atol=3)
 
 
 def test_a_block_without_components_is_still_a_candidate():
     found = detect_with(perfect, model("zhang", t1=0.9), inked(row(0)))
     assert pictures.f_score(found, [geometry.rectangles((250, 250), (272, 32), 0)]) == 1
     assert not detect_with(perfect, model("zhang", t1=0.9, core_threshold=1), inked(row(0)))
+
+
+def test_a_row_of_components_in_a_faint_block_is_vetoed():
+    def faint(network, batch):
+        return {name: one * (0.4 if name == "block" else 1) for name, one in perfect(network, batch).items()}
+
+    assert not detect_with(faint, model("zhang"), inked(row(0)))
+    assert len(detect_with(faint, model("zhang", least_salience=0), inked(row(0)))) == 1
 
 
 def test_a_stubby_block_is_boxed_level():

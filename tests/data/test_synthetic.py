@@ -3,6 +3,7 @@ import random
 import cv2
 import numpy as np
 import pytest
+from PIL import ImageFont
 
 from fcn_text import UsageError, geometry
 from fcn_text.data import synthetic
@@ -55,11 +56,18 @@ def test_a_photos_own_text_is_never_taught_as_background(fonts):
         assert real.sum() < 1000
 
 
-def test_held_out_fonts_are_not_trained_on(fonts, tmp_path):
-    def files(some):
-        return {file for families in some.families.values() for faces in families for file in faces if file}
+def test_each_family_of_the_system_is_either_trained_on_or_held_out(tmp_path, monkeypatch):
+    built_in = ImageFont.load_default(12).font_bytes
+    for name in (f"Face{number:03}" for number in range(32)):
+        renamed = built_in.replace("Aileron".encode("utf-16-be"), name.encode("utf-16-be"))
+        (tmp_path / f"{name}.ttf").write_bytes(renamed.replace(b"Aileron", name.encode()))
+    monkeypatch.setattr("fcn_text.data.synthetic.fonts.SYSTEM_FOLDERS", [tmp_path])
+    trained, held = (synthetic.Fonts(held_out=held_out).families["latin"] for held_out in (False, True))
+    assert sorted(trained + held) == [[str(file)] for file in sorted(tmp_path.iterdir())]
+    assert 0 < len(held) < len(trained)
 
-    assert not files(fonts) & files(synthetic.Fonts(held_out=True))
+
+def test_a_folder_without_fonts_is_refused(tmp_path):
     with pytest.raises(UsageError, match="no usable"):
         synthetic.Fonts([tmp_path])
 

@@ -6,7 +6,7 @@ import sys
 
 import tensorflow as tf
 
-from fcn_text.training import batches, fit, run, sources
+from fcn_text.training import batches, fit, publish, run, sources
 from fcn_text.training.recipe import Recipe
 
 network, devices, data, output = sys.argv[1:]
@@ -22,6 +22,7 @@ def recorded(*arguments):
 
 
 batches.Feed.batches = recorded
+publish._CALIBRATION_CROPS = 8
 recipe = Recipe(output, (data,), "line", network=network, width=0.06, crop=64, batch=2, steps=3)
 model = run.train(recipe, sources.gather(recipe))
 copies = zip(*(variable.value.values for variable in model.weights), strict=True)

@@ -91,7 +91,8 @@ def assert_restored(state, checkpoint):
         np.testing.assert_array_equal(state[name], tensor[0], name)
 
 
-def test_a_killed_run_resumes_with_its_optimiser_and_teacher(data, models, tmp_path, cli, state_at_start):
+def test_a_killed_run_resumes_with_its_optimiser_and_teacher(models, tmp_path, cli, state_at_start, monkeypatch):
+    monkeypatch.setattr("fcn_text.training.retention._SCENES", 1)
     start, output = shutil.copytree(models["zhang"], tmp_path / "start"), tmp_path / "out"
     run = ["train", f"--data={labelled(tmp_path / 'data', 3)}", f"--output={output}", f"--init={start}", *QUICK]
     checkpoint = output / "run/checkpoint.safetensors"
@@ -143,6 +144,7 @@ def test_a_run_killed_after_averaging_resumes_from_the_trained_weights(models, t
 def test_a_checkpoint_of_the_first_release_resumes(tmp_path, cli, state_at_start, monkeypatch):
     """That release wrote `first_release` with these flags and --steps=1000, and was killed after step 20."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("fcn_text.training.publish._CALIBRATION_CROPS", 8)
     labelled(tmp_path / "pictures", 4)
     run = ["train", "--data=pictures", "--level=line", "--output=narrow", "--width=0.03", "--crop=64", "--batch=2"]
     folder = shutil.copytree(ROOT / "tests/first_release/run", tmp_path / "narrow/run")

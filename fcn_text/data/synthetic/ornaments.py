@@ -48,11 +48,12 @@ def _repeated(rng: random.Random) -> tuple[Canvas, Array | None]:
         band = np.pad(np.tile(stencil, 2).T, ((0, 0), (radius - height, 0)))
         flags = cv2.WARP_INVERSE_MAP | cv2.WARP_FILL_OUTLIERS | cv2.INTER_LINEAR
         stencil = cv2.warpPolar(np.ascontiguousarray(band), (2 * radius,) * 2, (radius, radius), radius, flags)
+    height, width = stencil.shape
     background = colour(rng)
     paint = contrasting(rng, background, 60)
     if rng.random() < 0.5:
-        return Canvas.filled(*stencil.shape[::-1], paint), stencil
-    panel = Canvas.filled(*stencil.shape[::-1], background)
+        return Canvas.filled(width, height, paint), stencil
+    panel = Canvas.filled(width, height, background)
     panel.blend(stencil, 0, 0, paint)
     return panel, None
 

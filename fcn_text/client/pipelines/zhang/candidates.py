@@ -1,12 +1,27 @@
 """Section 3.2, line candidates: components are grouped (eq. 2-3), and each group reaches across its block (eq. 4-5)."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from fcn_text import geometry
+from fcn_text import geometry, resample
+from fcn_text.client.pipelines import blocks
+from fcn_text.client.pipelines.zhang import components, orientation
 from fcn_text.client.pipelines.zhang.parameters import Parameters
 from fcn_text.geometry import Array
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """What section 3.2 finds in one block, in the pixels of the grey picture."""
+
+    components: Array  # (N, K, 2) outlines.
+    angle: float
+    axis: Array  # A flat quad through the block, at that angle.
+    candidates: list[Array]
 
 
 def groups(boxes: Array, parameters: Parameters) -> list[list[int]]:
@@ -54,3 +69,26 @@ def candidates(outlines: Array, inside: Array, angle: float, parameters: Paramet
         quad = geometry.box_quad(min(left, back), top - margin, max(right, on), bottom + margin)
         found.append(quad @ axes)
     return found
+
+
+def block_mask(salient: Array, parameters: Parameters) -> Array:
+    """Section 3.1: where a salient map holds text."""
+    return cv2.GaussianBlur(salient, (5, 5), 0) > parameters.block_threshold
+
+
+def text_blocks(grey: Array, mask: Array, parameters: Parameters) -> Iterator[TextBlock]:
+    """Each block of a mask that holds two components or more. The mask covers the grey picture, at any scale."""
+    cell = np.array(grey.shape[::-1]) / mask.shape[::-1]
+    for (rows, columns), inside in blocks.blocks(mask, parameters.least_block):
+        origin = np.rint(cell * (columns.start, rows.start)).astype(int)
+        end = np.maximum(np.rint(cell * (columns.stop, rows.stop)).astype(int), origin + 1)
+        thickness = geometry.fit_rectangle(cv2.findNonZero(inside))[2] * cell[0] + 1
+        size = np.ceil((end - origin) * min(parameters.block_height / thickness, 1)).astype(int).tolist()
+        window = resample.resize(grey[origin[1] : end[1], origin[0] : end[0]], *size)
+        inside = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST)
+        if len(outlines := components.components(window, inside, parameters)) < 2:
+            continue
+        angle, step = orientation.orientation(outlines, parameters.angle_step), (end - origin) / size
+        quads = [quad * step + origin for quad in candidates(outlines, inside, angle, parameters)]
+        axis = geometry.rectangles((origin + end) / 2, (max(end - origin), 0), angle)
+        yield TextBlock(outlines * step + origin, angle, axis, quads)

@@ -1,6 +1,7 @@
 """Section 3.3: character centroids, the two criteria on them (eq. 6-8), and suppression."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,6 +14,13 @@ from fcn_text.geometry import Array
 STRIP_HEIGHT = 32
 _LONGEST_STRIP = 2048
 _WIDTH_STEP = 64
+
+
+@dataclass(frozen=True)
+class Line:
+    quad: Array
+    along: Array  # Its centroids, as rising shares of its length.
+    scores: Array  # One for each centroid.
 
 
 def centroid_maps(pixels: Array, quads: Array, run: Run) -> list[Array]:
@@ -43,9 +51,9 @@ def extreme_points(probabilities: Array, least: float) -> tuple[Array, Array]:
     return points[order], scores[order]
 
 
-def is_line(points: Array, scores: Array, parameters: Parameters) -> bool:
-    """Enough centroids, sure enough, and the angles between all pairs of them small and steady."""
-    if len(points) < max(parameters.least_centroids, 2) or scores.mean() < parameters.least_mean:
+def is_row(points: Array, parameters: Parameters) -> bool:
+    """Whether there are enough centroids, and the angles between all pairs of them are small and steady (eq. 7-8)."""
+    if len(points) < max(parameters.least_centroids, 2):
         return False
     first, second = np.triu_indices(len(points), 1)
     angles = geometry.wrap(np.arctan2(*(points[second] - points[first]).T[::-1]))
@@ -61,3 +69,19 @@ def suppress(quads: Array, strengths: Array, share: float) -> list[int]:
         if all(area <= share * min(areas[index], areas[kept[other]]) for (_, other), area in shared.items()):
             kept.append(index)
     return kept
+
+
+def lines(pixels: Array, quads: Array, run: Run, parameters: Parameters, least_mean: float) -> list[Line]:
+    """The candidates whose centroids stand in a row, less those that a greater sum of scores suppresses.
+
+    Those whose mean score (eq. 6) is under `least_mean` are kept for a lower threshold, and yield to all the others.
+    """
+    rows = []
+    for quad, strip in zip(quads, centroid_maps(pixels, quads, run), strict=True):
+        points, scores = extreme_points(strip, parameters.centroid_threshold)
+        if is_row(points, parameters):
+            rows.append(Line(quad, (points[:, 0] + 0.5) / strip.shape[1], scores))
+    means, sums = np.array([row.scores.mean() for row in rows]), np.array([row.scores.sum() for row in rows])
+    strengths = np.where(means >= least_mean, sums, means - least_mean)
+    kept = suppress(np.reshape([row.quad for row in rows], (-1, 4, 2)), strengths, parameters.suppression)
+    return [rows[index] for index in kept]

@@ -13,10 +13,10 @@ _MARGIN = 4  # A word keeps this much of the blank on each side.
 _PITCH_WEIGHT = 0.3  # What a long step between two centroids counts for, beside the inkless run between them.
 
 
-def _inkless(grey: Array, centroids: Array) -> Array:
-    """(N, 2) starts and ends of a strip's runs of columns without ink."""
+def _inkless(grey: Array, start: float, end: float) -> Array:
+    """(N, 2) starts and ends of a strip's runs of columns without ink. Text is known to lie from `start` to `end`."""
     body = grey[_HEIGHT // 6 : -_HEIGHT // 6]
-    written = body[:, max(int(centroids[0]) - _HEIGHT // 4, 0) : int(centroids[-1]) + _HEIGHT // 4]
+    written = body[:, max(int(start) - _HEIGHT // 4, 0) : int(end) + _HEIGHT // 4]
     threshold = cv2.threshold(written, 0, 1, cv2.THRESH_OTSU)[0]
     # The rim is more background than the middle is.
     light_background = (grey[[0, 1, -2, -1]] > threshold).mean() > (
@@ -26,16 +26,23 @@ def _inkless(grey: Array, centroids: Array) -> Array:
     return np.flatnonzero(np.diff(np.r_[False, bare, False])).reshape(-1, 2)
 
 
-def partition(pixels: Array, quad: Array, centroids: Array, blank: float) -> list[Array]:
-    """The quads of a line's words, given two or more centroids as rising shares of its length.
+def partition(pixels: Array, quad: Array, blank: float, along: Array | None = None) -> list[Array]:
+    """The quads of a line's words. A blank lies between two centroids, `blank` heights wider than the usual gap.
 
-    A blank lies between two centroids, and is wider than the line's usual gap by `blank` heights.
+    `along` holds two or more centroids as rising shares of the line's length. Without it, each run of ink has one.
     """
     length, thickness = geometry.sizes(quad)
     width = int(np.clip(_HEIGHT * length / thickness, 1, 100 * _HEIGHT))
     grey = cv2.cvtColor(resample.straighten(pixels, quad, width, _HEIGHT), cv2.COLOR_RGB2GRAY)
-    centroids = centroids * width
-    runs = _inkless(grey, centroids)
+    if along is None:
+        runs = _inkless(grey, 0, width)
+        inked = np.r_[0, runs.ravel(), width].reshape(-1, 2)
+        centroids = inked[inked[:, 1] > inked[:, 0]].mean(1)
+        if len(centroids) < 2:
+            return [quad]
+    else:
+        centroids = along * width
+        runs = _inkless(grey, centroids[0], centroids[-1])
     middles = runs.mean(1)
 
     def widest(left: float, right: float) -> Array:
